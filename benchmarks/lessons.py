@@ -1,4 +1,4 @@
-"""Eight queries of the kinds that a course teaches, on five million rows of Parquet, beside DuckDB on the same files."""
+"""Eight queries such as a course teaches, on five million rows of Parquet, beside DuckDB on the same files."""
 
 from __future__ import annotations
 

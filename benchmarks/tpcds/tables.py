@@ -39,4 +39,8 @@ def for_hive() -> list[str]:
 
 def for_duckdb() -> list[str]:
     views = [f"CREATE VIEW {file.stem} AS FROM read_parquet('{file}')" for file in _files()]
-    return ["SET default_null_order = 'nulls_last_on_asc_first_on_desc'", *views]  # As in Hive 4.
+    return [
+        "SET default_null_order = 'nulls_last_on_asc_first_on_desc'",  # As in Hive 4.
+        "CREATE MACRO hive_concat(a, b) AS a || b, (a, b, c) AS a || b || c",
+        *views,
+    ]

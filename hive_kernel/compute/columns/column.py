@@ -27,6 +27,7 @@ Numbers = npt.NDArray[Any]
 
 _MAX_RETAINED_ROWS_PER_ROW = 3
 _MIN_REPEATS_TO_COPY = 4
+_MAX_ROWS_UNPACKED_PER_ROW = 32
 
 _DTYPES: dict[str, type[np.generic]] = {
     "boolean": np.bool_,
@@ -43,7 +44,7 @@ _DTYPES: dict[str, type[np.generic]] = {
 class Column:
     """Values of one Hive type, any of which may be NULL."""
 
-    __slots__ = ("_array", "_bounds", "_values", "type")
+    __slots__ = ("_array", "_bounds", "_filled", "_values", "type")
     is_constant = False
 
     def __init__(self, type_: DataType, array: pa.Array | None) -> None:
@@ -52,6 +53,7 @@ class Column:
         self._array = array
         self._bounds: tuple[int, int] | None = None
         self._values: Numbers | None = None  # only where no row is NULL
+        self._filled: Numbers | None = None  # only where some are: the values, with zero for those
 
     @staticmethod
     def of(type_: DataType, values: Iterable[Any]) -> Column:
@@ -119,6 +121,8 @@ class Column:
         """A fixed-width column as read-only numbers (a DATE as days), with zero for NULL."""
         if self._values is not None:
             return self._values
+        if self._filled is not None:
+            return self._filled
         array = self.array
         if self.type.name == "boolean" and len(array):
             booleans = mask_of(array.buffers()[1], array)
@@ -128,6 +132,8 @@ class Column:
         numbers: Numbers = (array.fill_null(0) if array.null_count else array).to_numpy(zero_copy_only=False)
         if not array.null_count:
             self._values = numbers
+        elif self.type.name in _DTYPES:  # The array moves onto the filled numbers, so that they are held only once.
+            self._array, self._filled = _array_of(self.type, numbers, self.valid()), numbers
         return numbers
 
     def bounds(self) -> tuple[int, int]:
@@ -145,7 +151,10 @@ class Column:
         return Gathered(self, rows if isinstance(rows, Selection) else Selection(rows))
 
     def slice(self, start: int, stop: int) -> Column:
-        return Column(self.type, self.array[start:stop])
+        part = Column(self.type, self.array[start:stop])
+        if self._filled is not None and part.has_nulls:
+            part._filled = self._filled[start:stop]
+        return part
 
     def compact(self, retention: RetentionBudget) -> Column:
         """The same values, copied out of a much longer source column unless the budget allows retaining that."""
@@ -252,11 +261,12 @@ class Constant(Column):
 class Gathered(Column):
     """Rows of another column, not copied until they are read."""
 
-    __slots__ = ("_origin",)
+    __slots__ = ("_origin", "_valid")
 
     def __init__(self, base: Column, selection: Selection) -> None:
         super().__init__(base.type, None)
         self._origin = base, selection
+        self._valid: Mask | None = None
 
     def origin(self) -> tuple[Column, Selection]:
         """The column that holds the values, and the rows of it that make this one."""
@@ -279,7 +289,22 @@ class Gathered(Column):
     @property
     def has_nulls(self) -> bool:
         base, selection = self.origin()
-        return (selection.nullable or base.has_nulls) and super().has_nulls
+        if not (selection.nullable or base.has_nulls):
+            return False
+        return super().has_nulls if (valid := self._gathered_valid()) is None else not valid.all()
+
+    def valid(self) -> Mask | None:
+        if not self.has_nulls:
+            return None
+        return super().valid() if (valid := self._gathered_valid()) is None else valid.copy()
+
+    def _gathered_valid(self) -> Mask | None:
+        """The rows that are not NULL, where NumPy gathers this column: it skips the work that Arrow does per NULL."""
+        if self._valid is None and self._array is None and self.type.is_numeric and self.type.name in _DTYPES:
+            base, selection = self.origin()
+            if not selection.nullable and len(base) < _MAX_ROWS_UNPACKED_PER_ROW * len(selection):
+                self._valid = gather(known(base), selection.rows)
+        return self._valid
 
     @property
     def nbytes(self) -> int:
@@ -287,11 +312,12 @@ class Gathered(Column):
         return base.nbytes + selection.rows.nbytes
 
     def values(self) -> Numbers:
-        if self._values is None and self._array is None and self.type.name in _DTYPES:
+        if self._values is None and self._filled is None and self._array is None and self.type.name in _DTYPES:
             base, selection = self.origin()
-            if not (selection.nullable or base.has_nulls):
-                self._values = gather(base.values(), selection.rows)
-                self._values.flags.writeable = False
+            if not (selection.nullable or base.has_nulls) or self._gathered_valid() is not None:
+                numbers = gather(base.values(), selection.rows)
+                numbers.flags.writeable = False
+                self._values, self._filled = (None, numbers) if self.has_nulls else (numbers, None)
         return super().values()
 
     def bounds(self) -> tuple[int, int]:
@@ -326,6 +352,8 @@ class Gathered(Column):
         base, selection = self.origin()
         if self._values is not None:
             return _array_of(self.type, self._values, None)
+        if self._filled is not None:
+            return _array_of(self.type, self._filled, self._valid)
         values, rows = base.array, selection.arrow
         if len(rows) > len(values) and pa.types.is_list(values.type):  # Repeats of long arrays multiply.
             check_element_count(pc.sum(pc.list_value_length(values).take(rows), min_count=0).as_py())

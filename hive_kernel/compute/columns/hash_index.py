@@ -26,6 +26,7 @@ _FILTER_SAMPLE_ROWS = 512
 _MAX_PASS_RATE = 0.5
 
 _SLOTS_PER_ROW = 8
+_MAX_UNUSED_SLOTS = 2**18
 _MAX_PACKED_KEY = 2**62
 _HASH_BYTES_PER_KEY = 64
 
@@ -45,8 +46,9 @@ class HashIndex:
         self._per_key = [HashIndex([key]) for key in keys] if is_too_sparse else []
         if self._per_key:
             self._bounds = [(1, max(self.length, 1))] * len(keys)
-        if len(keys) == 1 and 0 < self._bounds[0][0] <= self._bounds[0][1] < tuning.max_direct_index_slots:
-            self._bounds = [(1, self._bounds[0][1])]  # Such keys address the slots as they are.
+        low, high = self._bounds[0]
+        if len(keys) == 1 and 0 < low <= max(high - low, _MAX_UNUSED_SLOTS) and high < tuning.max_direct_index_slots:
+            self._bounds = [(1, high)]  # Such keys address the slots as they are.
         self._span = _span_of(self._bounds)
         self._is_direct = self._span <= max(tuning.max_direct_index_slots, _SLOTS_PER_ROW * self.length)
         packed, valid = self._packed(keys), valid_in_all(*keys)
@@ -64,7 +66,7 @@ class HashIndex:
         if not self._is_direct:
             return self._look_up(keys) > 0
         found: Mask = self._present.take(self._packed(keys), mode="clip")
-        return found if (valid := valid_in_all(*keys)) is None else found & valid
+        return found if (valid := self._valid_of(keys)) is None else found & valid
 
     def found_by(self, keys: Sequence[Column]) -> Indices:
         """The indexed rows that have one of these keys."""
@@ -144,7 +146,12 @@ class HashIndex:
         else:
             found = np.zeros(len(keys[0]), np.int64)
             found[likely.rows] = self._find_key_ids(self._packed([key.take(likely) for key in keys]))
-        return found if (valid := valid_in_all(*keys)) is None else found * valid
+        return found if (valid := self._valid_of(keys)) is None else found * valid
+
+    def _valid_of(self, keys: Sequence[Column]) -> Mask | None:
+        """A NULL is looked up as zero, and so needs masking only where the index may have a zero."""
+        bounds = (column.bounds() for column in self.columns)
+        return valid_in_all(*(key for key, (low, high) in zip(keys, bounds, strict=True) if low <= 0 <= high))
 
     def _likely_rows(self, keys: Sequence[Column]) -> Selection | None:
         """The rows that pass the Bloom filter, where that saves most hash table lookups."""

@@ -53,7 +53,27 @@ class Codes(NamedTuple):
 
 def encode(columns: Sequence[Column], *, ordered: bool = False) -> Codes:
     """Codes for the rows of several columns. Where `ordered`, they sort as the keys do, NULL first."""
-    return combine([encode_column(column, ordered=ordered) for column in columns], ordered=ordered)
+    parts = []
+    for run in _runs_of_one_source(columns, ordered):
+        if len(run) == 1:
+            parts.append(encode_column(run[0], ordered=ordered))
+            continue
+        dictionaries = list(filter(None, (column.dictionary() for column in run)))
+        codes, span = densify(encode([entries for entries, _ in dictionaries], ordered=ordered), ordered=ordered)
+        parts.append(Codes(gather(codes, dictionaries[0][1].rows), span))
+    return combine(parts, ordered=ordered)
+
+
+def _runs_of_one_source(columns: Sequence[Column], ordered: bool) -> list[list[Column]]:
+    """Columns that repeat the same rows of one table, as after a join, are encoded together on that table's rows."""
+    runs: dict[object, list[Column]] = {}
+    previous, breaks = None, 0
+    for place, column in enumerate(columns):
+        dictionary = column.dictionary() if len(columns) > 1 and len(column) >= tuning.min_rows_for_dictionary else None
+        source = (dictionary[1], len(dictionary[0])) if dictionary else place
+        breaks += ordered and source != previous  # Only neighbours can be joined where their order counts.
+        runs.setdefault((previous := source, breaks), []).append(column)
+    return list(runs.values())
 
 
 def combine(parts: Sequence[Codes], *, ordered: bool) -> Codes:
