@@ -19,6 +19,7 @@ from hive_kernel.core.cancellation import check_cancelled
 from hive_kernel.core.tuning import tuning
 from hive_kernel.executor.execution import Batch, Execution, operator
 from hive_kernel.executor.frames import empty_frame, frame_of
+from hive_kernel.executor.runtime_pruning import RuntimePruning
 from hive_kernel.executor.skipping import StripeFilter
 from hive_kernel.planner.logical.nodes import FILE_NAME, Scan, ScannedFile
 from hive_kernel.planner.physical.nodes import ScanExec
@@ -54,8 +55,10 @@ def _combined(scan: Scan, names: Sequence[str], execution: Execution) -> Iterato
     size = 0
     warehouse, context = execution.warehouse, execution.context
     stripes = StripeFilter(scan, warehouse, context) if scan.stripe_filter else None
-    for source in scan.files:
+    pruning = RuntimePruning(scan, execution) if execution.runtime_filters else None
+    for source in pruning.files() if pruning else scan.files:
         skipped = stripes.skipped(source) if stripes else frozenset()
+        skipped |= pruning.skipped(source) if pruning else frozenset()
         readers = warehouse.read(source.file, scan.table, source.partition, names, context, skipped)
         for read in readers:
             if combined and (size >= tuning.small_file_bytes_per_batch or len(readers) > 1):
@@ -71,9 +74,8 @@ def _read(node: ScanExec, splits: Sequence[_Split], names: Sequence[str], execut
     if not splits:
         return empty_frame(node.fields)
     columns, length = _decode(node.scan, splits, names, execution)
-    for field, build_keys in execution.runtime_filters:
-        if field.label in columns and _is_selective(build_keys, columns[field.label]):
-            columns, length = _where(columns, build_keys.contains([columns[field.label]]))
+    for label, build_keys in _selective_filters(columns, length, execution):
+        columns, length = _where(columns, build_keys.contains([columns[label]]))
     if node.predicate is not None:
         columns, length = _where(columns, Evaluator(columns, length, execution.context)(node.predicate).values())
     return frame_of(node.labels, (columns[field.label] for field in node.fields), length)
@@ -106,10 +108,14 @@ def _file_columns(scan: Scan, sources: Sequence[ScannedFile], execution: Executi
     return columns
 
 
-def _is_selective(build_keys: HashIndex, keys: Column) -> bool:
-    """Whether a runtime filter drops enough of a few rows to be worth applying to all."""
-    tried = keys.take(np.arange(0, len(keys), len(keys) // _ROWS_TRIED + 1))
-    return bool(len(keys) and build_keys.contains([tried]).mean() <= _MAX_USEFUL_SELECTIVITY)
+def _selective_filters(columns: dict[str, Column], length: int, execution: Execution) -> list[tuple[str, HashIndex]]:
+    """The runtime filters that drop enough of a few rows to be worth applying to all; first the one that drops most."""
+    if not (filters := [(field.label, keys) for field, keys in execution.runtime_filters if field.label in columns]):
+        return []
+    tried = Selection(np.arange(0, length, length // _ROWS_TRIED + 1))
+    passed = {(label, keys): np.count_nonzero(keys.contains([columns[label].take(tried)])) for label, keys in filters}
+    useful = (each for each, count in passed.items() if count <= _MAX_USEFUL_SELECTIVITY * len(tried))
+    return sorted(useful, key=passed.__getitem__)
 
 
 def _where(columns: dict[str, Column], is_kept: Mask) -> _Rows:

@@ -70,7 +70,10 @@ def words_at(data: Bytes, starts: Indices, ends: Indices) -> npt.NDArray[np.uint
 
 def valid_of(array: pa.Array) -> Mask | None:
     """Which of any Arrow array's rows are not NULL, or None where that is all of them."""
-    return array.is_valid().to_numpy(zero_copy_only=False) if array.null_count else None
+    if not array.null_count:
+        return None
+    valid = array.is_valid()
+    return mask_of(valid.buffers()[1], valid)
 
 
 def mask_of(bits: pa.Buffer, array: pa.Array) -> Mask:

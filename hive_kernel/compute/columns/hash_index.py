@@ -68,6 +68,11 @@ class HashIndex:
         found: Mask = self._present.take(self._packed(keys), mode="clip")
         return found if (valid := self._valid_of(keys)) is None else found & valid
 
+    def has_key_between(self, low: int, high: int) -> bool:
+        """Of an index of one column, with both ends included."""
+        first = self._sorted_values.searchsorted(low)
+        return bool(first < len(self._sorted_values) and self._sorted_values[first] <= high)
+
     def found_by(self, keys: Sequence[Column]) -> Indices:
         """The indexed rows that have one of these keys."""
         hit = np.zeros(len(self._keys) + 1, np.bool_)
@@ -158,6 +163,11 @@ class HashIndex:
         if (self._is_direct and not self._per_key) or len(keys[0]) < tuning.min_rows_for_bloom_filter:
             return None
         return self._bloom_filter.passing(keys)
+
+    @cached_property
+    def _sorted_values(self) -> Numbers:
+        values = self.columns[0].values().astype(np.int64, copy=False)
+        return np.sort(values if self._rows is None else values.take(self._rows))
 
     @cached_property
     def _bloom_filter(self) -> BloomFilter:

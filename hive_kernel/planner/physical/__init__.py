@@ -6,7 +6,7 @@ The choices made here, such as a join's build side, change no row, and nothing t
 from __future__ import annotations
 
 from hive_kernel.core.tuning import tuning
-from hive_kernel.planner.logical.estimates import Estimator
+from hive_kernel.planner.logical.estimates import Estimator, is_large
 from hive_kernel.planner.logical.nodes import (
     Aggregate,
     Generate,
@@ -20,6 +20,7 @@ from hive_kernel.planner.logical.nodes import (
 )
 from hive_kernel.planner.physical.nodes import PhysicalPlan
 from hive_kernel.planner.physical.optimizer import OptimizingPlanner
+from hive_kernel.planner.physical.rules import rewritten
 from hive_kernel.planner.physical.translation import PhysicalPlanner
 from hive_kernel.storage.formats.compression import is_compressed
 from hive_kernel.storage.formats.storage import TEXTFILE
@@ -28,10 +29,12 @@ __all__ = ["PhysicalPlan", "PhysicalPlanner", "physical_plan"]
 
 
 def physical_plan(plan: Plan, estimator: Estimator) -> PhysicalPlan:
-    planner = OptimizingPlanner(plan, estimator)
-    roots = {sink: planner.translate(sink) for sink in sinks_of(plan)}
     runs_inline = _is_tiny(plan)
-    return PhysicalPlan(roots, runs_inline, is_parallel=not runs_inline and is_repeatable(plan))
+    is_free = not runs_inline and is_repeatable(plan)  # to be computed in any order
+    faster = rewritten(plan, estimator) if is_free and is_large(plan) else plan
+    planner = OptimizingPlanner(faster, estimator)
+    roots = dict(zip(sinks_of(plan), map(planner.translate, sinks_of(faster)), strict=True))
+    return PhysicalPlan(roots, runs_inline, is_parallel=is_free)
 
 
 def _is_tiny(plan: Plan) -> bool:

@@ -16,7 +16,7 @@ from dataclasses import fields, replace
 from functools import cache
 
 from hive_kernel.compute.expressions.building import conjuncts
-from hive_kernel.compute.expressions.nodes import Expr, Field, Literal
+from hive_kernel.compute.expressions.nodes import Cast, Expr, Field, Literal
 from hive_kernel.core.datatypes import DataType
 from hive_kernel.planner.logical.estimates import Estimator, is_large
 from hive_kernel.planner.logical.nodes import (
@@ -42,6 +42,7 @@ from hive_kernel.planner.physical.nodes import (
     RuntimeFilter,
     ScanExec,
     Side,
+    UnionExec,
     WindowExec,
 )
 from hive_kernel.planner.physical.translation import ALL_IN_ORDER, ANY_ORDER, PhysicalPlanner, Required, project, sort
@@ -125,6 +126,8 @@ def _runtime_filters(node: HashJoinExec) -> Iterator[RuntimeFilter]:
 
 def _scanned_as(operator: Exec, key: Expr) -> list[Field]:
     """The columns of large tables that become this key, with nothing between that looks across rows."""
+    if isinstance(key, Cast) and _widens_integer(key):
+        key = key.operands[0]
     if not isinstance(key, Field) or key not in operator.fields:
         return []
     match operator:
@@ -135,6 +138,8 @@ def _scanned_as(operator: Exec, key: Expr) -> list[Field]:
             return _scanned_as(operator.input, key)
         case ProjectExec() if all(value.is_deterministic for value in operator.outputs.values()):
             return _scanned_as(operator.input, operator.outputs[key])
+        case UnionExec():
+            return [field for branch in operator.branches for field in _scanned_as(branch, key)]
         case HashAggregateExec() if key in operator.keys and not operator.grouping_sets:
             return _scanned_as(operator.input, key)
         case HashJoinExec() if operator.join.kind is JoinKind.INNER:
@@ -144,14 +149,29 @@ def _scanned_as(operator: Exec, key: Expr) -> list[Field]:
     return []
 
 
+def _widens_integer(cast: Cast) -> bool:
+    source, target = cast.operands[0].type, cast.type
+    return source.is_integral and target.is_integral and source.arrow.bit_width <= target.arrow.bit_width
+
+
 def _repeated_aggregates(plan: Plan) -> dict[Aggregate, Aggregate]:
     """Each large aggregate that gives the same rows as another, with the first of them."""
     aggregates = [node for node in plan.walk() if isinstance(node, Aggregate) and node.fields]
-    if len(aggregates) < 2 or len(aggregates := list(filter(_is_worth_sharing, aggregates))) < 2:
+    outlines = [_outline(node) for node in aggregates]
+    alike = (node for node, outline in zip(aggregates, outlines, strict=True) if outlines.count(outline) > 1)
+    if len(aggregates := list(filter(_is_worth_sharing, alike))) < 2:
         return {}
     shapes = _shapes(aggregates)
     pairs = zip(aggregates, shapes, strict=True)
     return {node: aggregates[shapes.index(shape)] for node, shape in pairs if shapes.count(shape) > 1}
+
+
+def _outline(plan: Plan) -> list[str]:
+    """Equal where the shapes are, and much quicker to find."""
+    return [
+        repr(node.predicate) if isinstance(node, Filter) else node.alias if isinstance(node, Scan) else ""
+        for node in plan.walk()
+    ]
 
 
 def _is_worth_sharing(node: Aggregate) -> bool:

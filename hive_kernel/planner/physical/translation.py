@@ -113,7 +113,7 @@ class PhysicalPlanner:
                 on_reducers = REDUCER in source.fields
                 return TransformExec(source, replace(node, task=node.task or (REDUCER if on_reducers else None)))
             case Union():
-                return UnionExec(tuple(self._union_branch(node, branch) for branch in node.branches))
+                return UnionExec(tuple(self._union_branch(node, branch, required) for branch in node.branches))
         assert isinstance(node, SharedInput) and isinstance(self._plan, MultiInsert)
         self._shared_input = self._shared_input or MaterializeExec(self.translate(self._plan.source))
         return select(self._shared_input, node.columns)
@@ -177,8 +177,9 @@ class PhysicalPlanner:
         requested = tuple(at for at, key in enumerate(keys) if key.expression not in grouping)
         return sort(source, keys, node.top, () if node.implied or node.buckets else requested) if keys else source
 
-    def _union_branch(self, union: Union, branch: Project) -> Exec:
-        return project(self.translate(branch), dict(zip(union.outputs, branch.fields, strict=True)))
+    def _union_branch(self, union: Union, branch: Project, required: Required) -> Exec:
+        source = self.translate(branch, Required(required.order))
+        return project(source, dict(zip(union.outputs, branch.fields, strict=True)))
 
 
 def project(source: Exec, outputs: Mapping[Field, Expr]) -> Exec:

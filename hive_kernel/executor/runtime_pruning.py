@@ -1,0 +1,52 @@
+"""Runtime pruning: the partitions and stripes that hold none of the keys of a join above, and so need no reading.
+
+FROM sales JOIN days ON sales.day = days.id WHERE days.year = 2024 reads only the sales of that year's days, where
+`day` is a partition column, or the ORC or Parquet files are in its order.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import compress
+
+from hive_kernel.compute.columns.hash_index import HashIndex
+from hive_kernel.executor.execution import Execution
+from hive_kernel.planner.logical.nodes import Scan, ScannedFile
+from hive_kernel.storage.formats.stripes import UNKNOWN, ColumnStatistics
+from hive_kernel.storage.metastore.partitions import partition_values
+
+
+_MAX_KEYS_SORTED = 2**17
+
+
+class RuntimePruning:
+    def __init__(self, scan: Scan, execution: Execution) -> None:
+        self._scan, self._warehouse, self._context = scan, execution.warehouse, execution.context
+        self._filters = [(field.name, keys) for field, keys in execution.runtime_filters if field in scan.fields]
+
+    def files(self) -> Sequence[ScannedFile]:
+        """Those of the scan's whose partitions may match."""
+        files, table = self._scan.files, self._scan.table
+        names = [column.name for column in table.partition_columns]
+        for name, keys in self._filters:
+            if name in names and (partitions := [source.partition for source in files if source.partition]):
+                values = partition_values(table, partitions, self._context)[names.index(name)]
+                files = tuple(compress(files, keys.contains([values])))
+        return files
+
+    def skipped(self, source: ScannedFile) -> frozenset[int]:
+        """Most of a file's stripes or none, since the cache holds a part of a split apart from the whole."""
+        table, skipped = self._scan.table, set[int]()
+        stored = {column.name for column in table.columns}
+        for name, keys in self._filters:
+            if name in stored and keys.length <= _MAX_KEYS_SORTED:
+                stripes = self._warehouse.stripes(source.file, table, source.partition, (name,), self._context)
+                skipped.update(at for at, each in enumerate(stripes) if _lacks(each.columns.get(name, UNKNOWN), keys))
+                if 2 * len(skipped) > len(stripes):
+                    return frozenset(skipped)
+        return frozenset()
+
+
+def _lacks(column: ColumnStatistics, keys: HashIndex) -> bool:
+    low, high = column.low, column.high
+    return isinstance(low, int) and isinstance(high, int) and not keys.has_key_between(low, high)
