@@ -9,7 +9,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from pandas.api.internals import create_dataframe_from_blocks
+from pandas.api.internals import create_dataframe_from_blocks  # type: ignore[import-not-found]
 
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.selection import Indices, Mask, Selection
@@ -22,10 +22,10 @@ _BYTES_TO_TAKE_A_ROW = 10  # pandas checks the row numbers, and takes them from 
 
 def frame_of(labels: pd.Index[str] | Sequence[str], columns: Iterable[Column], length: int) -> pd.DataFrame:
     """A frame of `length` rows, even with no columns. Nothing is copied."""
-    labels = labels if isinstance(labels, pd.Index) else pd.Index(labels, dtype=object)
     blocks = [(HiveArray(column), np.array([place])) for place, column in enumerate(columns)]
     assert len(blocks) == len(labels) and all(len(array) == length for array, _ in blocks)  # pandas checks neither.
-    frame: pd.DataFrame = create_dataframe_from_blocks(blocks, pd.RangeIndex(length), labels)
+    index = labels if isinstance(labels, pd.Index) else pd.Index(labels, dtype=object)
+    frame: pd.DataFrame = create_dataframe_from_blocks(blocks, pd.RangeIndex(length), index)
     return frame
 
 

@@ -15,7 +15,6 @@ from hive_kernel.planner.logical.nodes import Scan, ScannedFile
 from hive_kernel.storage.formats.stripes import UNKNOWN, ColumnStatistics
 from hive_kernel.storage.metastore.partitions import partition_values
 
-
 _MAX_KEYS_SORTED = 2**17
 
 

@@ -7,7 +7,7 @@ import pytest
 from hive_kernel import HiveError
 from hive_kernel.executor import scan
 from hive_kernel.executor.execution import Execution
-from hive_kernel.planner.physical.nodes import HashJoinExec, ScanExec
+from hive_kernel.planner.physical.nodes import HashAggregateExec, HashJoinExec, ScanExec
 from hive_kernel.sql.tree import JoinKind
 from hive_kernel.storage.formats import parquet
 
@@ -24,7 +24,16 @@ WITH_SUBQUERIES = [
     "d.id BETWEEN (SELECT min(week) FROM days) AND (SELECT max(week) FROM days) AND s.n > 1",
     "d.id + s.n > (SELECT max(week) FROM days)",
 ]
+TOTALS = "count(*), count(s.n), sum(s.price), sum(s.price * s.n / 3), avg(s.n), avg(s.price), min(s.price), max(s.n)"
 QUERIES = [
+    *(f"SELECT d.week, {TOTALS} {STAR.format(kind)} GROUP BY d.week" for kind in JOINS),
+    f"SELECT d.week, d.id, {TOTALS} {STAR.format('')} GROUP BY d.week, d.id WITH CUBE",
+    f"SELECT {TOTALS} {STAR.format('')} AND s.day + d.week > 99",
+    f"SELECT DISTINCT d.week, s.day % 2 {STAR.format('')}",
+    f"SELECT sum(s.n * 9000000000000000000), sum(CAST(NULL AS INT)), avg(s.n * 0 / 0BD) {STAR.format('')}",
+    f"SELECT d.week, sum(CAST(s.n AS DECIMAL(38,37))) {STAR.format('')} GROUP BY d.week",
+    *(f"SELECT {call} {STAR.format('')}" for call in ("count(DISTINCT s.n)", "sum(s.n * d.week)", "sum(d.week)")),
+    f"SELECT o.week, {TOTALS} {STAR.format('')} JOIN days o ON d.week = o.id GROUP BY o.week",
     *(f"SELECT s.n, d.* {STAR.format(kind)} WHERE {condition}" for kind in JOINS for condition in WITH_SUBQUERIES),
     f"SELECT s.n, m.top {STAR.format('')} CROSS JOIN (SELECT max(week) top FROM days) m WHERE d.week < m.top",
     f"SELECT * FROM (SELECT d.week, (SELECT max(week) FROM days) top {STAR.format('')}) t WHERE week < top",
@@ -63,7 +72,7 @@ def operators(monkeypatch):
 @pytest.fixture
 def as_large(tune, monkeypatch):
     def as_large():
-        tune(min_bytes_to_optimize=0, max_inline_rows=0)
+        tune(min_bytes_to_optimize=0, max_inline_rows=0, batch_rows=100)
         monkeypatch.setattr(scan, "_MAX_USEFUL_SELECTIVITY", 1)
 
     return as_large
@@ -86,6 +95,13 @@ def test_a_subquery_filters_its_table_before_the_join(star, rows, as_large, oper
     rows(f"SELECT s.n {STAR.format('')} WHERE {condition}")
     (test,) = (each for each in operators if isinstance(each, HashJoinExec) and each.join.kind is not JoinKind.INNER)
     assert {each.scan.table.name for each in test.walk() if isinstance(each, ScanExec)} == {"days"}
+
+
+@pytest.mark.parametrize(("calls", "steps"), [(TOTALS, 2), ("sum(s.n / 3D)", 1), ("sum(CAST(s.n AS DECIMAL(28)))", 1)])
+def test_sales_are_grouped_before_the_join_if_that_is_exact(star, rows, as_large, operators, calls, steps):
+    as_large()
+    rows(f"SELECT d.week, {calls} {STAR.format('')} GROUP BY d.week")
+    assert sum(isinstance(each, HashAggregateExec) for each in operators) == steps
 
 
 def test_a_pushed_subquery_still_may_not_have_two_rows(star, rows, as_large):

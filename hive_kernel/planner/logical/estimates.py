@@ -4,24 +4,36 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.column import Column, known
 from hive_kernel.compute.columns.combining import concatenate
 from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.compute.expressions.building import conjuncts
 from hive_kernel.compute.expressions.evaluator import Evaluator
+from hive_kernel.compute.expressions.implication import fixed_values
 from hive_kernel.compute.expressions.nodes import Expr, Field
 from hive_kernel.core.cancellation import run_cancellable
 from hive_kernel.core.context import Context
 from hive_kernel.core.threads import parallel_map
 from hive_kernel.core.tuning import tuning
-from hive_kernel.planner.logical.nodes import Aggregate, Filter, Join, Limit, Plan, Project, Scan, Values, scans_of
+from hive_kernel.planner.logical.nodes import (
+    Aggregate,
+    Filter,
+    Join,
+    Limit,
+    Plan,
+    Project,
+    Scan,
+    Values,
+    references_of,
+    scans_of,
+)
 from hive_kernel.sql.tree import JoinKind
 from hive_kernel.storage.formats.base import Decoded
 from hive_kernel.storage.formats.compression import is_compressed
@@ -30,6 +42,7 @@ from hive_kernel.storage.warehouse import Warehouse
 _DEFAULT_SELECTIVITY = 0.3
 _ROWS_SAMPLED_PER_SPLIT = 1024
 _BYTES_PER_VALUE = 8
+_MIN_REPEATS = 4
 
 
 def is_large(plan: Plan) -> bool:
@@ -47,15 +60,34 @@ class _TableSample(NamedTuple):
 
     def column(self, field: Field) -> Column:
         """Evenly spaced rows."""
-        picks = [np.arange(0, end.length, end.length // _ROWS_SAMPLED_PER_SPLIT + 1) for end in self.ends]
-        return concatenate([end.columns[field.name].take(rows) for end, rows in zip(self.ends, picks, strict=True)])
+        return concatenate([end.columns[field.name].take(np.arange(0, end.length, _step(end))) for end in self.ends])
+
+    def distinct_values(self, field: Field) -> float:
+        """Those that the sample has, if it repeats them. Else one for each row, as far as integers' range allows."""
+        if not field.type.is_integral:
+            seen = Groups.by([column := self.column(field)]).count
+            return seen if _MIN_REPEATS * seen < len(column) else self.rows
+        columns = [(end.columns[field.name], _step(end)) for end in self.ends]
+        parts = [column.values()[::step][known(column)[::step]] for column, step in columns]
+        if not len(values := np.sort(np.concatenate(parts))):
+            return 1
+        seen = 1.0 + np.count_nonzero(values[1:] != values[:-1])
+        if _MIN_REPEATS * seen >= len(values):
+            seen = self.rows
+        elif all(map(len, parts)) and parts[0].max() < parts[-1].min():  # In this order, each split has its own values.
+            seen *= self.rows / sum(end.length for end in self.ends)
+        return min(float(seen), int(values[-1]) - int(values[0]) + 1)
+
+
+def _step(end: Decoded) -> int:
+    return end.length // _ROWS_SAMPLED_PER_SPLIT + 1
 
 
 class Estimator:
     """One statement's estimates, which join ordering and the physical planner share."""
 
     def __init__(self, warehouse: Warehouse, context: Context) -> None:
-        self._warehouse, self._context = warehouse, context
+        self._warehouse, self.context = warehouse, context
         self._is_sampled = False
         self._tables: dict[Field, _TableSample] = {}
         self._scanned_rows: dict[Hashable, float] = {}
@@ -63,16 +95,19 @@ class Estimator:
         self._selectivities: dict[Expr, float] = {}
         self._renamed: dict[Field, Field] = {}
         self._distinct: dict[Field, float] = {}
+        self._fixed: set[Expr] = set()  # what a filter sets equal to a literal
 
     def sample(self, pruned: Plan) -> None:
         """Read the two ends of each table, unless that has been done.
 
-        Every column that the plan uses is decoded, and so cached, so that its run need not read these splits again.
+        Where rows are stored whole, every column that the plan uses is decoded, and so cached, so that its run need not
+        read these splits again. Of ORC and Parquet, whose run may skip them, only the columns that decide counts are.
         """
         if self._is_sampled:
             return
-        self._is_sampled, self._context = True, replace(self._context, notices=[])  # Execution repeats them.
-        tables = {scan: self._ends_of(scan) for scan in scans_of(pruned) if scan.size}
+        self._is_sampled, self.context = True, replace(self.context, notices=[])  # Execution repeats them.
+        deciding = _deciding_counts(pruned)
+        tables = {scan: self._ends_of(scan, deciding) for scan in scans_of(pruned) if scan.size}
         every_reader = [read for _, readers, _ in tables.values() for read in readers]
         batches = iter(run_cancellable(lambda: parallel_map(operator.call, every_reader)))
         for scan, (fields, readers, splits) in tables.items():
@@ -85,13 +120,17 @@ class Estimator:
             self._rows[plan] = max(self._estimate(plan, [self.rows(source) for source in plan.inputs]), 1)
         return self._rows[plan]
 
-    def _ends_of(self, scan: Scan) -> tuple[Sequence[Field], Sequence[Callable[[], Decoded]], float]:
+    def _ends_of(
+        self, scan: Scan, deciding: Set[Field]
+    ) -> tuple[Sequence[Field], Sequence[Callable[[], Decoded]], float]:
         """The stored fields, readers of them for the first split and the last, and about how many splits there are."""
         stored = {column.name for column in scan.table.columns}
         fields = [field for field in scan.columns if field.name in stored]
+        if scan.table.storage.has_stripes:
+            fields = [field for field in fields if field in deciding]
         files, names = [scanned for scanned in scan.files if scanned.file.size], [field.name for field in fields]
         first, *last = (
-            self._warehouse.read(file, scan.table, partition, names, self._context)
+            self._warehouse.read(file, scan.table, partition, names, self.context)
             for partition, file in files[:1] + files[1:][-1:]
         )
         ending = last[0] if last else first[1:]
@@ -107,6 +146,7 @@ class Estimator:
             case Values():
                 return plan.length
             case Filter() if isinstance(plan.input, Scan):
+                self._fixed.update(fixed_values([each for each in conjuncts(plan.predicate) if each.is_call("=")]))
                 return inputs[0] * self._sampled_selectivity(plan.predicate)
             case Filter():
                 return inputs[0] * _guessed_selectivity(plan.predicate)
@@ -114,7 +154,8 @@ class Estimator:
                 self._note_renames(plan.outputs)
             case Aggregate():
                 self._note_renames(plan.keys)
-                return min(inputs[0], math.prod(self._distinct_values(key, inputs[0]) for key in plan.keys.values()))
+                free = (key for key in plan.keys.values() if key not in self._fixed)
+                return min(inputs[0], math.prod(self._distinct_values(key, inputs[0]) for key in free))
             case Limit():
                 return min(inputs[0], plan.count)
             case Join():
@@ -151,10 +192,7 @@ class Estimator:
         if len(key.references) != 1 or (field := self._origin(*key.references)) not in self._tables:
             return otherwise
         if field not in self._distinct:
-            column, rows = self._tables[field].column(field), self._tables[field].rows
-            seen = Groups.by([column]).count
-            low, high = column.bounds() if column.type.is_integral else (0, math.inf)
-            self._distinct[field] = max(1, min(seen if 4 * seen < len(column) else rows, high - low + 1))
+            self._distinct[field] = max(1, self._tables[field].distinct_values(field))
         return self._distinct[field]
 
     def _sampled_selectivity(self, predicate: Expr) -> float:
@@ -163,13 +201,28 @@ class Estimator:
         if predicate not in self._selectivities:
             columns = {field.label: self._tables[field].column(field) for field in predicate.references}
             length = len(next(iter(columns.values())))
-            passed = int(Evaluator(columns, length, self._context)(predicate).values().sum())
+            passed = int(Evaluator(columns, length, self.context)(predicate).values().sum())
             self._selectivities[predicate] = (passed + 0.5) / (length + 1)
         return self._selectivities[predicate]
 
 
+def _deciding_counts(plan: Plan) -> set[Field]:
+    """The fields that filters, joins and groups read, and those that they are made from."""
+    fields: set[Field] = set()
+    for node in plan.walk():
+        if isinstance(node, Filter | Join):
+            fields |= references_of(node.expressions())
+        elif isinstance(node, Aggregate):
+            fields |= references_of(node.keys.values())
+        elif isinstance(node, Project):
+            fields |= references_of(value for field, value in node.outputs.items() if field in fields)
+    return fields
+
+
 def _guessed_selectivity(predicate: Expr) -> float:
-    return _DEFAULT_SELECTIVITY ** len(conjuncts(predicate))
+    return _DEFAULT_SELECTIVITY ** sum(
+        bool(each.references or not each.is_deterministic) for each in conjuncts(predicate)
+    )
 
 
 def _files_of(scan: Scan) -> Hashable:

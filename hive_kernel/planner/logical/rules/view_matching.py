@@ -14,12 +14,10 @@ from dataclasses import replace
 from itertools import islice, permutations
 from typing import NamedTuple
 
-from hive_kernel.compute.expressions.building import aggregate_of, call, cast_to, conjuncts
+from hive_kernel.compute.expressions.building import cast_to, conjuncts
 from hive_kernel.compute.expressions.implication import Equivalences, fixed_values, implies
-from hive_kernel.compute.expressions.nodes import Expr, Field, Literal
-from hive_kernel.compute.functions.aggregates.sums import AVERAGE_OF_PARTS
+from hive_kernel.compute.expressions.nodes import Expr, Field
 from hive_kernel.core.context import Context
-from hive_kernel.core.datatypes import BIGINT, DOUBLE, MAX_PRECISION, DecimalType
 from hive_kernel.planner.logical.nodes import (
     Aggregate,
     AggregateCall,
@@ -32,13 +30,13 @@ from hive_kernel.planner.logical.nodes import (
     filtered,
     references_of,
 )
+from hive_kernel.planner.logical.rollup import rolled_up
 from hive_kernel.planner.logical.rules.column_pruning import prune_columns
 from hive_kernel.planner.logical.rules.predicate_pushdown import join_conditions
 from hive_kernel.sql.tree import JoinKind
 
 _MAX_EXPRESSION_SIZE = 2000
 _MAX_PAIRINGS = 720
-_ROLLED_UP_BY = {"sum": "sum", "count": "$sum0", "min": "min", "max": "max"}
 
 
 class Block(NamedTuple):
@@ -208,25 +206,12 @@ class _Match:
         name, arguments = wanted.function.name, tuple(map(self._from_view, wanted.arguments))
         if (wanted.distinct or name in ("min", "max")) and self._view.keys and self._has_all(arguments):
             return wanted._replace(arguments=arguments)
-        if name == "avg" and not wanted.distinct and wanted.arguments[0].type != BIGINT:  # whose sum may wrap
-            total, count = (self._stored(each, wanted.arguments) for each in ("sum", "count"))
-            if total is None or count is None:
-                return None
-            known = call("coalesce", [total, Literal.of(BIGINT, 0)], self._context)
-            known = cast_to(known, DOUBLE if total.type.is_integral else total.type, self._context)
-            return AggregateCall(AVERAGE_OF_PARTS, (known, count), wanted.type)
-        if name not in _ROLLED_UP_BY or wanted.distinct or (part := self._stored(name, wanted.arguments)) is None:
-            return None
-        return AggregateCall(*aggregate_of(_ROLLED_UP_BY[name], [part], self._context))
+        return rolled_up(wanted, lambda part: self._stored(part, wanted.arguments), self._context)
 
     def _stored(self, name: str, arguments: Sequence[Expr]) -> Field | None:
-        """Not a sum of the widest decimals, which is NULL both for no values and where it overflowed."""
         for each, field in self._calls.items():
             if (each.function.name, each.arguments, each.distinct) == (name, arguments, False):
-                may_overflow = (
-                    name == "sum" and isinstance(each.type, DecimalType) and each.type.precision == MAX_PRECISION
-                )
-                return None if may_overflow else field
+                return field
         return None
 
     def _normalized(self, expression: Expr) -> Expr:

@@ -34,7 +34,8 @@ def push_subqueries(plan: Plan, estimator: Estimator) -> Plan:
     def with_scalars_pushed(node: Filter, read_above: Set[Field]) -> Plan:
         source, joins = node.input, list[Join]()
         while isinstance(source, Join) and _is_uncorrelated_scalar(source):
-            source, joins = source.left, [source, *joins]
+            joins.insert(0, source)
+            source = source.left
         scalars = node.field_set - source.field_set
         moved = [each for each in conjuncts(node.predicate) if each.references & scalars]
         if not moved or scalars & read_above:
