@@ -24,7 +24,7 @@ def frame_of(labels: pd.Index[str] | Sequence[str], columns: Iterable[Column], l
     """A frame of `length` rows, even with no columns. Nothing is copied."""
     blocks = [(HiveArray(column), np.array([place])) for place, column in enumerate(columns)]
     assert len(blocks) == len(labels) and all(len(array) == length for array, _ in blocks)  # pandas checks neither.
-    index = labels if isinstance(labels, pd.Index) else pd.Index(labels, dtype=object)
+    index = labels if isinstance(labels, pd.Index) else pd.Index(np.array(labels, object), dtype=object)
     frame: pd.DataFrame = create_dataframe_from_blocks(blocks, pd.RangeIndex(length), index)
     return frame
 

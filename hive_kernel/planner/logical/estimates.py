@@ -65,18 +65,18 @@ class _TableSample(NamedTuple):
     def distinct_values(self, field: Field) -> float:
         """Those that the sample has, if it repeats them. Else one for each row, as far as integers' range allows."""
         if not field.type.is_integral:
-            seen = Groups.by([column := self.column(field)]).count
-            return seen if _MIN_REPEATS * seen < len(column) else self.rows
+            groups = Groups.by([column := self.column(field)]).count
+            return groups if _MIN_REPEATS * groups < len(column) else self.rows
         columns = [(end.columns[field.name], _step(end)) for end in self.ends]
         parts = [column.values()[::step][known(column)[::step]] for column, step in columns]
         if not len(values := np.sort(np.concatenate(parts))):
             return 1
-        seen = 1.0 + np.count_nonzero(values[1:] != values[:-1])
+        seen = 1.0 + int(np.count_nonzero(values[1:] != values[:-1]))
         if _MIN_REPEATS * seen >= len(values):
             seen = self.rows
         elif all(map(len, parts)) and parts[0].max() < parts[-1].min():  # In this order, each split has its own values.
             seen *= self.rows / sum(end.length for end in self.ends)
-        return min(float(seen), int(values[-1]) - int(values[0]) + 1)
+        return min(seen, int(values[-1]) - int(values[0]) + 1)
 
 
 def _step(end: Decoded) -> int:
