@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from hive_kernel.commands.result import Result
 from hive_kernel.compute.functions.python.loading import load_function
+from hive_kernel.compute.functions.python.stand_ins import stand_in_among
 from hive_kernel.compute.functions.registry import Function
 from hive_kernel.compute.functions.scope import FunctionScope
 from hive_kernel.core.context import Context
@@ -23,8 +24,13 @@ if TYPE_CHECKING:
 class StoredFunctions:
     """The permanent functions. The metastore stores their names, and a session loads each on its first call."""
 
-    def __init__(self, warehouse: Warehouse, current_database: Callable[[], str]) -> None:
-        self._warehouse = warehouse
+    def __init__(
+        self,
+        warehouse: Warehouse,
+        current_database: Callable[[], str],
+        load: Callable[[str, str, Sequence[Path]], Function],
+    ) -> None:
+        self._warehouse, self._load = warehouse, load
         self._current_database = current_database
         self._loaded: dict[str, tuple[StoredFunction, Function]] = {}
 
@@ -38,7 +44,7 @@ class StoredFunctions:
         return self._loaded[name][1] if is_current else self.load(name, stored)
 
     def load(self, name: str, stored: StoredFunction) -> Function:
-        function = load_function(name, stored.source, list(map(self._warehouse.path_of, stored.locations)))
+        function = self._load(name, stored.source, list(map(self._warehouse.path_of, stored.locations)))
         self._loaded[name] = stored, function
         return function
 
@@ -79,6 +85,8 @@ class Environment:
     database: str = "default"
     # Keyed by full name: `hivevar:day`, `system:user.name`.
     variables: dict[str, str] = field(default_factory=dict)
+    # Hive leaves `${name}` as it is when it has no value, which in quotes gives a wrong answer and no error.
+    refuses_unset_variables: bool = False
     # Variables that are computed when they are used, keyed by bare name.
     computed_variables: dict[str, Callable[[], str]] = field(default_factory=dict)
     # The notebook's DataFrame of this name, and the HiveQL text that stands for `${py:name}`.
@@ -99,8 +107,16 @@ class Environment:
     server: Remote | None = None
 
     def __post_init__(self) -> None:
-        self.stored_functions = StoredFunctions(self.warehouse, lambda: self.database)
+        self.stored_functions = StoredFunctions(self.warehouse, lambda: self.database, self.load_function)
         self.functions = FunctionScope(self.settings, self.stored_functions)
+
+    def load_function(self, name: str, source: str, files: Sequence[Path]) -> Function:
+        """What stands in for a Java class of that name in this session, or else what `source` names."""
+        if declared := self.functions.stand_ins.get(source.lower()):
+            return replace(declared, name=name)
+        if stand_in := stand_in_among(self.resources, source):
+            source, files = stand_in, list(self.resources)
+        return load_function(name, source, files)
 
     def new_context(self, settings: Settings | None = None, database: str | None = None) -> Context:
         """The context for one statement, by default with the session's own settings and database."""

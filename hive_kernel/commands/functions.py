@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
@@ -17,7 +19,7 @@ from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.expressions.nodes import Expr, Field
 from hive_kernel.compute.functions import built_ins
 from hive_kernel.compute.functions.availability import hive_names, where_available
-from hive_kernel.compute.functions.python.loading import PYTHON_WAY, load_function
+from hive_kernel.compute.functions.python.loading import PYTHON_WAY
 from hive_kernel.compute.functions.scope import Macro, help_lines
 from hive_kernel.compute.java import regex
 from hive_kernel.core.context import Context
@@ -39,15 +41,17 @@ from hive_kernel.sql.commands.functions import (
 from hive_kernel.sql.quoting import quoted_table_name
 from hive_kernel.storage.metastore.model import StoredFunction
 from hive_kernel.storage.warehouse.confinement import require_own_function
-from hive_kernel.storage.warehouse.locations import location_of
+from hive_kernel.storage.warehouse.locations import location_of, scheme_of
 
 
 @handles(ResourceCommand)
 def run_resource_command(statement: ResourceCommand, environment: Environment, context: Context) -> Result:
     kind, resources = statement.kind, environment.resources
+    if statement.verb == "add" and kind == "jar":
+        return _add_jars(statement.paths, environment, context)
     named = [environment.warehouse.path_of(_resource_location(text)) for text in statement.paths]
     if statement.verb == "add":
-        return _add(named, kind, environment, context)
+        return _add(named, kind, environment)
     chosen = [path for path, its_kind in resources.items() if its_kind == kind and (not named or path in named)]
     if statement.verb == "list":
         return Result.listing(["resource"], [[str(path)] for path in chosen])
@@ -68,7 +72,7 @@ def create_function(statement: CreateFunction, environment: Environment, context
     if not statement.temporary:
         return _store_function(statement, environment)
     files = list(environment.resources)
-    environment.functions.temporary[name.name] = load_function(name.name, statement.source, files)
+    environment.functions.temporary[name.name] = environment.load_function(name.name, statement.source, files)
     return Result(summary=f"Created the temporary function {name}")
 
 
@@ -141,23 +145,34 @@ def describe_function(statement: DescribeFunction, environment: Environment, con
 
 def _resource_location(text: str) -> str:
     """Unlike a table's location, a resource with no scheme is on the real file system."""
-    return location_of(text, local=not text.lower().startswith("hdfs:"))
+    return location_of(text, local=scheme_of(text) in ("", "file"))
 
 
-def _add(paths: list[Path], kind: str, environment: Environment, context: Context) -> Result:
+def _add_jars(texts: Sequence[str], environment: Environment, context: Context) -> Result:
+    """Nothing reads a jar, so one that cannot be found stops no script."""
+    found = []
+    for text in texts:
+        with suppress(HiveError):  # It may be in a repository, or outside a sandbox.
+            if os.path.exists(path := environment.warehouse.path_of(_resource_location(text))):  # noqa: PTH110
+                found.append(path)
+                continue
+        context.notify(f"{text} was not found. Hive would stop here, and this goes on without it.")
+    context.notify(f"A jar has no effect. {PYTHON_WAY}")
+    return _add(found, "jar", environment) if found else Result(summary="Added no jar")
+
+
+def _add(paths: list[Path], kind: str, environment: Environment) -> Result:
     for path in paths:
         if not os.path.exists(path):  # noqa: PTH110 - Path.exists() may raise
-            hint = PYTHON_WAY if kind == "jar" else f"Paths start from {Path.cwd()}."
-            raise ExecutionError(f"{path} does not exist", hint=hint)
-    if kind == "jar":
-        context.notify(f"A jar has no effect. {PYTHON_WAY}")
+            raise ExecutionError(f"{path} does not exist", hint=f"Paths start from {Path.cwd()}.")
     environment.resources.update(dict.fromkeys(paths, kind))
     return Result(summary=f"Added {', '.join(path.name for path in paths)}")
 
 
 def _store_function(statement: CreateFunction, environment: Environment) -> Result:
     name = statement.name
-    stored = StoredFunction(statement.source, tuple(_resource_location(path) for _, path in statement.resources))
+    files = (path for kind, path in statement.resources if kind != "jar")
+    stored = StoredFunction(statement.source, tuple(map(_resource_location, files)))
     qualified = f"{name.database or environment.database}.{name.name}"
     try:
         environment.stored_functions.load(qualified, stored)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pyarrow.compute as pc
 
-from hive_kernel.compute.casts.pandas_bridge import to_pandas
+from hive_kernel.compute.casts.pandas_bridge import to_arrow, to_pandas
 from hive_kernel.compute.casts.printing import printed
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.text_bytes import fixed_text
@@ -92,6 +92,12 @@ class Result:
     def to_pandas(self) -> pd.DataFrame:
         """A DataFrame that loses nothing: nullable integers, decimals and nested values are kept."""
         return to_pandas(self.names, self.columns)
+
+    def __iter__(self) -> Iterator[tuple[Any, ...]]:
+        """Each row as Python's values, which are made a batch at a time."""
+        for start in range(0, self.row_count, step := tuning.printed_rows_per_batch):
+            arrays = (to_arrow(column.slice(start, start + step)) for column in self.columns)
+            yield from zip(*(array.to_pylist(maps_as_pydicts="lossy") for array in arrays), strict=True)
 
     def __repr__(self) -> str:
         if not self.columns:

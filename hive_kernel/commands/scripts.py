@@ -20,10 +20,11 @@ from hive_kernel.core.memory import within_memory
 from hive_kernel.core.versions import DDL_RETURN_CODES
 from hive_kernel.sql import parse_statement
 from hive_kernel.sql.commands.session import RunScript, SetValue
-from hive_kernel.sql.script import SourceText, split_script
+from hive_kernel.sql.script import SourceText, refuse_prompt, split_script
 from hive_kernel.storage.warehouse.locations import location_of, path_in
 
 Progress = Callable[[int, int], None] | None
+OnFailure = Callable[[HiveError], object] | None
 
 MAX_SOURCE_DEPTH = 40
 
@@ -48,15 +49,23 @@ def decoded_script(script: bytes, name: str) -> str:
         raise ExecutionError(f"{name} is not in UTF-8.", hint="Save it again with that encoding.") from None
 
 
-def run_script(script: str, environment: Environment, on_progress: Progress = None) -> Iterator[Result]:
-    """Each statement's result as soon as it has run. The first error ends the script."""
+def run_script(
+    script: str, environment: Environment, on_progress: Progress = None, on_error: OnFailure = None
+) -> Iterator[Result]:
+    """Each statement's result as soon as it has run. The first error ends the script, unless `on_error` takes it."""
     for source in split_script(script):
-        yield from run_source(source, environment, on_progress)
+        try:
+            yield from run_source(source, environment, on_progress)
+        except HiveError as error:
+            if on_error is None:
+                raise
+            on_error(error)
 
 
 def run_source(source: SourceText, environment: Environment, on_progress: Progress) -> Iterator[Result]:
     """One statement's result, or those of the file that it runs."""
     allow_interrupts()
+    refuse_prompt(source)
     environment.on_statement(source.text)
     context = environment.new_context()
     context.on_progress = on_progress
@@ -80,6 +89,8 @@ def _run_statement(source: SourceText, environment: Environment, context: Contex
         if "${" in text:
             text = with_values(text, environment)
             unset = unset_variable(text, environment)
+            if unset and environment.refuses_unset_variables:
+                raise HiveError(unset.text.replace(", so it stays as it is", ""), hint=unset.fix)
         if (routed := environment.route(text, context)) is not None:
             # These say that rows are missing or a password is exposed, so no setting silences them.
             routed.notices = [*routed.notices, *context.notices, *filter(None, [unset])]

@@ -8,12 +8,15 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Concatenate, Generic, ParamSpec, Self
 
+import pandas as pd
+
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.imported import Imported
 from hive_kernel.commands.result import Result
-from hive_kernel.commands.scripts import run_script
+from hive_kernel.commands.scripts import OnFailure, run_script
 from hive_kernel.commands.version_comparison import Comparison, compare_versions
 from hive_kernel.compute.functions.python.declaring import Decorator
+from hive_kernel.core.errors import HiveError
 from hive_kernel.core.host import InterruptGuard, guarded
 from hive_kernel.core.notices import Notice
 from hive_kernel.core.settings import Settings
@@ -69,29 +72,45 @@ class Session:
             self.environment.warehouse.metastore.on_demand["samples"] = self._samples
             self.environment.computed_variables["samples"] = self._samples.folder
         self.router = self.environment.route = Router(self.environment)
+        self.frames: dict[str, pd.DataFrame] = {}
+        self.environment.frames = self.frames.get
         # Decorators that make a Python function callable from this session's HiveQL.
         self.udf = Decorator("udf", self.environment.functions)
         self.udaf = Decorator("udaf", self.environment.functions)
         self.udtf = Decorator("udtf", self.environment.functions)
 
     @guarded
-    def sql(self, script: str) -> Result:
+    def sql(self, script: str, on_error: OnFailure = None) -> Result:
         """Run a script, and give its last statement's result with the notices of them all."""
         result, notices = Result(), list[Notice]()
-        for result in self.run(script):
+        for result in self.run(script, on_error=on_error):
             notices.extend(result.notices)
         result.notices = notices
         return result
 
-    def run(self, script: str, on_progress: Callable[[int, int], None] | None = None) -> Iterator[Result]:
-        """Run a script, and give each statement's result as soon as it is there."""
+    def run(
+        self, script: str, on_progress: Callable[[int, int], None] | None = None, on_error: OnFailure = None
+    ) -> Iterator[Result]:
+        """Run a script, and give each statement's result as soon as it is there.
+
+        With `on_error`, a statement's error is given to that, and the script goes on.
+        """
         if is_pasted_plan(script):  # Its quotes and semicolons are not HiveQL's.
             yield from read_plans(script)
             return
-        results, guard = run_script(script, self.environment, on_progress), InterruptGuard()
+        results, guard = run_script(script, self.environment, on_progress, on_error), InterruptGuard()
         # Not around the `yield`: the caller's own code can always be interrupted.
         while (result := guard.call(lambda: next(results, None))) is not None:
             yield result
+
+    def register(self, name: str, frame: pd.DataFrame) -> None:
+        """Let this session's queries read a DataFrame as a table. It is not copied, and not stored."""
+        if not isinstance(frame, pd.DataFrame):
+            raise HiveError(f"{name} is a {type(frame).__name__}, and not a pandas DataFrame")
+        self.frames[name.lower()] = frame
+
+    def unregister(self, name: str) -> None:
+        del self.frames[name.lower()]
 
     def compare_versions(self, script: str) -> list[Comparison]:
         """Run a script as each Hive, writing nothing, and give each statement's answers and why they differ."""

@@ -53,7 +53,7 @@ def split_script(script: str) -> Iterator[SourceText]:
         text = script[start:position].rstrip()
         if body is not _SQL:
             text = _without_trailing_comment(text).replace("\\;", ";")
-        _check_statement_text(text, line)
+        _check_statement_text(text)
         yield SourceText(text, line, terminated=body is _SHELL or position < len(script), is_sql=body is _SQL)
         line += script.count("\n", start, position)
 
@@ -86,18 +86,21 @@ def _without_trailing_comment(command: str) -> str:
     return command[: comment.start()].rstrip() if comment else command
 
 
-def _check_statement_text(text: str, line: int) -> None:
+def _check_statement_text(text: str) -> None:
     if len(text) > MAX_STATEMENT_LENGTH:
         hint = "Put that much data in a file, and LOAD it."
         raise ParseError(f"the statement is longer than {MAX_STATEMENT_LENGTH:,} characters", hint=hint)
     if not text.isascii() and (half := _SURROGATE.search(text)):
         hint = "The text was probably read in the wrong encoding. Save it as UTF-8."
         raise ParseError(f"the statement holds {half[0]!a}, which is not a character", hint=hint)
-    if prompt := _PROMPT.match(text):
+
+
+def refuse_prompt(source: SourceText) -> None:
+    if prompt := _PROMPT.match(text := source.text):
         cleaned = re.sub(r"(?m)^[\s.]*> ?", "", text[prompt.end() :]).strip()
         hint = f"{prompt[0]} is a prompt, pasted with the statement. Run just:\n  {cleaned}"
         error = ParseError("cannot recognize input near a prompt", span=Span(*prompt.span()), hint=hint)
-        raise error.within(text, line)
+        raise error.within(text, source.line)
 
 
 def _substitute_once(text: str, value_of: Callable[[str], str | None]) -> str | None:

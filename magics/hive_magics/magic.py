@@ -33,8 +33,8 @@ from hive_kernel.display.plans.focus import Opening
 from hive_kernel.display.progress import Progress
 from hive_kernel.display.versions import comparisons_output
 from hive_kernel.session.completion import help_at
+from hive_kernel.session.variables import frame_named, literal_named
 from hive_magics.course import naming_prerequisites
-from hive_magics.variables import frame_named, literal_named
 
 # `-- ` with a space starts a comment.
 _OPTION = re.compile(r"\s*(--?[a-z]+)(?![^\s=])")
@@ -150,7 +150,7 @@ class HiveMagics(Magics):
     def session(self) -> Session:
         session = Session(self.warehouse, hive=self.hive)
         environment = session.environment
-        environment.frames = lambda name: frame_named(name, self._variables())
+        environment.frames = lambda name: frame_named(name, {**self._variables(), **session.frames})
         environment.python_variables = self._variables
         environment.python_value = lambda name: literal_named(name, self._variables(), environment.settings.zone)
         session.router.ask_password = _ask_password

@@ -36,7 +36,9 @@ def test_a_table_whose_folder_must_stay(advice_on, rows):
 
 def test_a_file_of_another_file_system(advice_on, rows, tmp_path):
     (tmp_path / "a").write_text("7\n")
-    local = re.search("LOCAL", advice_on("CREATE TABLE t (n INT); LOAD DATA INPATH 's3a://bucket/a' INTO TABLE t"))[0]
+    local = re.search(
+        "LOCAL", advice_on("CREATE TABLE t (n INT); LOAD DATA INPATH 'https://h.invalid/a' INTO TABLE t")
+    )[0]
     assert rows(f"LOAD DATA {local} INPATH 'a' INTO TABLE t; SELECT * FROM t") == ["7"]
 
 

@@ -34,6 +34,10 @@ TESTS = {
     ("docs/statements.md", "sql"): _IN_ORDER,
     ("docs/explorers.md", "%explore"): "explore.test_magic:test_every_explorer_opens_bare_and_as_documented",
     ("docs/serving.md", "hiveql"): "serving.test_beeline:test_the_manuals_examples",
+    **dict.fromkeys(
+        [("docs/testing.md", "python"), ("docs/testing.md", "sql")],
+        "installed.test_clients:test_pytest_finds_the_fixture",
+    ),
     ("docs/notebook.md", "python"): "notebook.test_magics:test_the_manuals_example",
     ("docs/notebook.md", "sql"): "notebook.test_magics:test_the_manuals_example",
     ("docs/python-functions.md", "python"): "compute.test_python_functions:test_the_manuals_examples_run",

@@ -26,7 +26,7 @@ def test_loading_a_file_twice_says_so(session, tmp_path):
         ("INPATH 'numbers.txt'", "write LOAD DATA LOCAL INPATH"),
         ("LOCAL INPATH 'number.txt'", "Did you mean numbers.txt?"),
         ("INPATH '/tmp/gone.txt'", "it is gone once it has been loaded"),
-        ("INPATH 's3a://bucket/a.txt'", "No host is contacted"),
+        ("INPATH 'https://h.invalid/a.txt'", "No host is contacted"),
         ("LOCAL INPATH 'file://home/a.txt'", "three slashes"),
     ],
 )

@@ -35,6 +35,7 @@ class FunctionScope:
 
     def __init__(self, settings: Settings, permanent: PermanentFunctions) -> None:
         self.temporary: dict[str, Function | Macro] = {}
+        self.stand_ins: dict[str, Function] = {}  # by the name of a Java class, in lower case
         self._settings, self._permanent = settings, permanent
 
     def find(self, name: str) -> Function | Macro | None:

@@ -60,6 +60,9 @@ _OTHER_RELEASES = """
 """
 OF_OTHER_RELEASES = frozenset(_OTHER_RELEASES.split())
 
+# The newer Hives dropped these, and still accept them.
+_REMOVED_IN_3 = frozenset(["hive.llap.zk.sm.principal", "hive.llap.zk.sm.keytab.file"])
+
 
 class Catalog(NamedTuple):
     defaults: Mapping[str, str]
@@ -82,7 +85,7 @@ def catalog(version: Version = Version.V2) -> Catalog:
     recorded = json.loads(file_of(_BASE).read_bytes())
     tolerated = HONOURED | OF_OTHER_RELEASES
     if version is not _BASE:
-        tolerated = frozenset()
+        tolerated = _REMOVED_IN_3
         for part, changes in json.loads(file_of(version).read_bytes()).items():
             recorded[part] = {name: value for name, value in (recorded[part] | changes).items() if value is not None}
     recorded["defaults"] |= {ZONE: "LOCAL"} | {name: own.default for name, own in OWN_SETTINGS.items()}

@@ -39,7 +39,7 @@ def check_assignment(name: str, value: str, known: Catalog) -> None:
     if not _fits(value, type_):
         hint = "A value takes no quotes." if value[:1] in ("'", '"') else None
         raise HiveError(f"'SET {name}={value}' FAILED because {name} expects {type_} type value.", hint=hint)
-    if (choices := known.choices.get(name)) and value.lower() not in choices:
+    if (choices := known.choices.get(name)) and value.lower() not in map(str.lower, choices):
         message = f"Invalid value.. expects one of [{', '.join(choices)}]."
         raise HiveError(f"'SET {name}={value}' FAILED in validation : {message}")
     if name == ZONE and value.upper() != "LOCAL":

@@ -48,6 +48,8 @@ _OUTPUT_FORMATS = {
     "org.apache.hadoop.hive.ql.io.IgnoreKeyTextOutputFormat": names.TEXTFILE.output_format,
     "org.apache.hadoop.mapred.SequenceFileOutputFormat": names.SEQUENCEFILE.output_format,
 }
+# They read plain text too, and a file's suffix tells its codec.
+_LZO_INPUT_FORMATS = ("com.hadoop.mapred.DeprecatedLzoTextInputFormat", "com.hadoop.mapreduce.LzoTextInputFormat")
 _NOT_HIVES_OUTPUT = re.compile(r"(java|org\.apache\.hadoop\.mapred(uce)?)\..*|org\.apache\..*InputFormat")
 
 
@@ -69,6 +71,8 @@ def serde_of(storage: Storage) -> SerDe:
 
 def storage_of_classes(input_format: str, output_format: str) -> Storage:
     """INPUTFORMAT and OUTPUTFORMAT, with Hive's own output format in the place of Hadoop's."""
+    if input_format in _LZO_INPUT_FORMATS:
+        input_format = names.TEXTFILE.input_format
     if output_format not in _OUTPUT_FORMATS and _NOT_HIVES_OUTPUT.fullmatch(output_format):
         hint = f"For text it is '{names.TEXTFILE.output_format}'."
         raise HiveError("Output Format must implement HiveOutputFormat", code=10055, hint=hint)

@@ -29,7 +29,14 @@ PRIVATE_COPIES = "private"
 
 # A scheme has two letters or more, so that C:/data is a path.
 _URI = re.compile(r"(?:([A-Za-z][A-Za-z0-9+.-]+):(?=/)(?://([^/]*))?)?(.*)", re.DOTALL)
-_REMOTE_SCHEMES = re.compile(r"s3[an]?|gs|oss|cosn|adl|abfss?|wasbs?|viewfs|s?webhdfs|https?|s?ftp")
+_WEB_SCHEMES = re.compile(r"s?webhdfs|https?|s?ftp")
+# Each bucket of a cloud, or mount table, is a folder here. Several schemes may name one store.
+_BUCKETS = "/.buckets"
+_STORES = {"s3": "s3a", "s3n": "s3a", "abfss": "abfs", "wasbs": "wasb"}
+_STORES |= {scheme: scheme for scheme in (*_STORES.values(), "adl", "cosn", "gs", "oss", "viewfs")}
+# A key and its secret, which are dropped; the bucket; a port.
+_BUCKET = re.compile(r"(?:[^:@]+:[^@]+@)?(\w[\w.@-]*|)(?::\d+)?", re.ASCII)
+_IN_A_BUCKET = re.compile(rf"{re.escape(_BUCKETS)}/([^/]*)\.(\w+)(?=/|$)")
 _BEFORE_A_DRIVE = re.compile(r"^/(?=[A-Za-z]:/)")
 
 
@@ -65,11 +72,21 @@ def location_of(text: str, *, local: bool = False) -> str:
         return local_location(Path(_BEFORE_A_DRIVE.sub("", path)))
     if local:
         raise HiveError(f'Source file system should be "file" if "local" is specified: {text}', code=10028)
+    if scheme in _STORES:
+        if not (bucket := _BUCKET.fullmatch(host or "")):  # It is not shown, since it may hold a secret.
+            raise HiveError(f"Invalid path: what follows {scheme}:// is not the name of a bucket")
+        inside = _dfs_location(path, f"{scheme}://{bucket[1]}{path}")
+        return f"{_BUCKETS}/{bucket[1]}.{_STORES[scheme]}{inside.rstrip('/')}"
     if scheme not in ("", "hdfs"):
         hint = "No host is contacted. Download the files, and name them with LOCAL or file:///."
-        kind = UnsupportedError if _REMOTE_SCHEMES.fullmatch(scheme) else HiveError
+        kind = UnsupportedError if _WEB_SCHEMES.fullmatch(scheme) else HiveError
         raise kind(f"No FileSystem for scheme: {scheme}", hint=hint)
     return _dfs_location(posixpath.join("/" if scheme else f"/user/{current_user()}", path), text)
+
+
+def scheme_of(text: str) -> str:
+    parts = _URI.fullmatch(text)
+    return ((parts and parts[1]) or "").lower()
 
 
 def local_location(path: Path) -> str:
@@ -111,6 +128,8 @@ def private_folder(dfs: Path, location: str) -> Path:
 
 def uri_of(location: str) -> str:
     """A location as DESCRIBE FORMATTED and INPUT__FILE__NAME print it."""
+    if bucket := _IN_A_BUCKET.match(location):
+        return f"{bucket[2]}://{bucket[1]}{location[bucket.end() :]}"
     return DFS_URI + location if location.startswith("/") else location
 
 

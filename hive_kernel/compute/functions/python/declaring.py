@@ -136,7 +136,9 @@ class Decorator:
             if not callable(body):
                 raise TypeError(f"{self.kind} takes its options by keyword: @{self.kind}(returns='int')")
             function = python_function((name or body.__name__).lower(), body, declaration)
-            if self.scope is not None:
+            if self.scope is not None and "." in function.name:
+                self.scope.stand_ins[function.name] = function
+            elif self.scope is not None:
                 self.scope.temporary[function.name] = function
             if hasattr(body, "__dict__") and not inspect.ismethod(body):
                 setattr(body, _ATTRIBUTE, declaration)

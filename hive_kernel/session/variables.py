@@ -1,4 +1,4 @@
-"""The notebook's variables as HiveQL sees them: DataFrames as tables, and other values as literals."""
+"""Python's values as HiveQL sees them: DataFrames as tables, and other values as literals."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ def literal_named(name: str, variables: Mapping[str, object], zone: tzinfo) -> s
     if not (items := _items_of(variables[name])):
         raise HiveError(f"${{py:{name}}} is empty, and HiveQL has no empty list")
     try:
-        return ", ".join(_literal(item, zone) for item in items)
+        return ", ".join(literal_of(item, zone) for item in items)
     except TypeError as error:
         hint = "It takes text, numbers, dates, None, and lists of those. Select from a DataFrame by its name."
         raise HiveError(f"${{py:{name}}} holds a {error}, which has no literal", hint=hint) from None
@@ -57,12 +57,13 @@ def _items_of(value: Any) -> list[object]:
     return [None if is_scalar(item) and pd.isna(item) else item for item in items]
 
 
-def _literal(value: object, zone: tzinfo) -> str:
+def literal_of(value: object, zone: tzinfo) -> str:
+    """A TypeError names the type of a value that has none."""
     if isinstance(value, np.datetime64):
         value = pd.Timestamp(value)
     elif isinstance(value, np.generic) and not isinstance(value, np.timedelta64):
         value = value.item()
-    if value is None:
+    if value is None or value is pd.NA or value is pd.NaT:
         return "NULL"
     match value:
         case bool():
