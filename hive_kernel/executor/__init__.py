@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from hive_kernel.executor import aggregate, generate, join, rowwise, scan, sort, transform, window
 from hive_kernel.executor.execution import Execution
-from hive_kernel.executor.sinks import Output, run_plan
+from hive_kernel.executor.sinks import Output, Part, run_plan, stream_plan
 
 # Importing an operator's module registers it.
 __all__ = [
     "Execution",
     "Output",
+    "Part",
     "aggregate",
     "generate",
     "join",
@@ -17,6 +18,7 @@ __all__ = [
     "run_plan",
     "scan",
     "sort",
+    "stream_plan",
     "transform",
     "window",
 ]

@@ -60,7 +60,6 @@ MULTIPLIED = {
         "SELECT a.n, b.n FROM {}",
         "SELECT a.n + b.n AS s FROM {} ORDER BY s",
         "SELECT percentile(a.n + b.n, 0.5) FROM {}",
-        "CREATE TABLE u AS SELECT a.n, b.n AS m FROM {}",
         "EXPLAIN ANALYZE SELECT a.n, b.n FROM {}",
     ],
 )
@@ -78,11 +77,15 @@ def test_rows_that_must_be_held_are_all_counted_and_none_built(
 
 
 @pytest.mark.parametrize("source", [source for source in MULTIPLIED if "FULL" not in source and "<>" not in source])
-def test_rows_that_stream_need_fit_only_a_batch_at_a_time(ten_batches, rows, leave_free, source):
+def test_rows_that_stream_need_fit_only_a_batch_at_a_time(ten_batches, rows, leave_free, tune, source):
+    tune(write_buffer_bytes=MB // 4)
     leave_free(15 * MB)
     assert rows(f"SET hive.auto.convert.join=true; SELECT count(*), max(a.n) FROM {source}") == ["1000000\t99"]
     assert rows(f"SELECT count(DISTINCT a.n) FROM {source}") == ["100"]
     assert len(rows(f"SELECT a.n, b.n FROM {source} LIMIT 3")) == 3
+    assert rows(f"CREATE TABLE u AS SELECT b.n FROM {source}; SHOW TBLPROPERTIES u('numRows')")[0].startswith(
+        "1000000\t"
+    )
     leave_free(2 * MB)
     with pytest.raises(HiveError, match=r"would give [12]00,000 rows or more"):
         rows(f"SELECT count(*), max(a.n) FROM {source}")
@@ -95,8 +98,9 @@ def test_a_small_tables_many_rows_stream_in_parts_unless_they_run_away(rows, lea
     assert rows(f"SELECT count(*) FROM t a JOIN t b {on}") == ["3500500" if on else "4000000"]
     with pytest.raises(HiveError, match="the join would give"):
         rows(f"SELECT * FROM t a JOIN t b {on}")
-    with pytest.raises(HiveError, match=f"the join would give {'about 1[01]' if on else 12},000,000 rows"):
-        rows(f"SELECT count(*) FROM t a JOIN (SELECT n FROM t LATERAL VIEW explode(array(1, 2, 3)) v) b {on}")
+    for start in "SELECT count(*)", "CREATE TABLE u AS SELECT a.n":
+        with pytest.raises(HiveError, match=f"the join would give {'about 1[01]' if on else 12},000,000 rows"):
+            rows(f"{start} FROM t a JOIN (SELECT n FROM t LATERAL VIEW explode(array(1, 2, 3)) v) b {on}")
 
 
 @pytest.mark.parametrize(

@@ -152,6 +152,16 @@ def test_every_type_and_codec(pair, name):
     assert ours == [row.replace("1970-01-01 00:00:00.5", "1969-12-31 23:59:59.5") for row in theirs]
 
 
+@pytest.mark.parametrize("name", CASES)
+def test_files_that_were_joined_from_pieces(pair, tmp_path, tune, name):
+    if pair.version == "3.1" and CASES[name].codec == "Snappy":
+        pytest.skip("Its Hadoop needs a native library for Snappy")
+    tune(piece_bytes=1, min_rows_to_reserve=1)
+    pair.both(CASES[name].create(table := f"joined_{name}", tmp_path / "joined"))
+    pair.ours(*CASES[name].fill(table), "SET hive.exec.compress.output=false")
+    assert len(pair.agreed(f"SELECT * FROM {table}")) > 1
+
+
 @pytest.mark.parametrize("name", STORAGES)
 def test_times_of_every_age(pair, name):
     storage, query = STORAGES[name], of_texts("x, substr(x, 1, 10)", TIMES)

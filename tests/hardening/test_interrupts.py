@@ -14,7 +14,7 @@ from hive_kernel.compute.java.regex import Matcher
 from hive_kernel.core import cancellation
 from hive_kernel.core.cancellation import run_cancellable
 from hive_kernel.core.datatypes import INT
-from hive_kernel.executor import execution, sort
+from hive_kernel.executor import sinks, sort
 from hive_kernel.storage.formats import text
 from hive_kernel.storage.formats.text import TextFile
 
@@ -77,8 +77,8 @@ def test_only_a_plan_that_cannot_take_long_stays_on_the_callers_thread(rows, mon
         "CREATE TABLE packed STORED AS ORC AS SELECT * FROM t;"
         "SET hive.exec.compress.output=true; CREATE TABLE zipped AS SELECT * FROM t"
     )
-    threads, outputs = [], execution._outputs
-    monkeypatch.setattr(execution, "_outputs", lambda *of: threads.append(threading.current_thread()) or outputs(*of))
+    threads, outputs = [], sinks._outputs
+    monkeypatch.setattr(sinks, "_outputs", lambda *of: threads.append(threading.current_thread()) or outputs(*of))
     rows(query)
     assert (threads == [threading.current_thread()]) == is_brief
 

@@ -25,13 +25,13 @@ from hive_kernel.planner.logical.binding import Binder, bind_stored
 from hive_kernel.planner.logical.binding.changes import Outcome, bind_outcomes, changed_table, outcome_of
 from hive_kernel.planner.logical.nodes import Plan, Values, scans_of
 from hive_kernel.sql.commands.queries import RowChange
-from hive_kernel.storage.metastore.model import ROW_ID, Table
+from hive_kernel.storage.metastore.model import Table
 from hive_kernel.storage.metastore.partitions import partition_values
 from hive_kernel.storage.warehouse.acid.writing import Write, next_write_id, record_write
 from hive_kernel.storage.warehouse.layout.row_ids import decode_buckets
 from hive_kernel.storage.warehouse.layout.transactional import FolderKind
 from hive_kernel.storage.warehouse.placing import admit_partition_times
-from hive_kernel.storage.warehouse.staging import Delivery, Partitioning, TableTarget, partitioning
+from hive_kernel.storage.warehouse.staging import Delivery, Partitioning, Rows, TableTarget, partitioning
 
 _RowsByPartition = dict[tuple[str, ...], Indices]
 
@@ -123,9 +123,10 @@ def _target(table: Table, values: Sequence[str], write: Write) -> TableTarget:
 
 
 def _deletes(target: TableTarget, row_ids: Column) -> Delivery:
-    """Each goes to the bucket that its row is in."""
+    """Each goes to the bucket that its row is in. Hive merges files as it reads them, so they are in order of id."""
+    row_ids = row_ids.take(np.lexsort([part.values() for part in reversed(fields_of(row_ids))]))
     buckets = decode_buckets(fields_of(row_ids)[1])
-    return Delivery(target, [ROW_ID], [row_ids], Groups(buckets, int(buckets.max()) + 1))
+    return Delivery(target, [row_ids.type], [Rows([row_ids], Groups(buckets, int(buckets.max()) + 1))])
 
 
 def _inserts(target: TableTarget, columns: Sequence[Column], rows: Indices, binder: Binder) -> Delivery:

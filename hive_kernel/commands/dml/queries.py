@@ -24,7 +24,7 @@ from hive_kernel.core.datatypes import DecimalType
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.host import PausedGarbageCollector
 from hive_kernel.core.versions import DECIMAL_CONSTANTS_KEEP_SCALE
-from hive_kernel.executor import Output, run_plan
+from hive_kernel.executor import Output, run_plan, stream_plan
 from hive_kernel.executor.dynamic_pruning import prune_dynamically
 from hive_kernel.planner.advice import undone_outer_joins
 from hive_kernel.planner.logical.binding import (
@@ -48,7 +48,7 @@ from hive_kernel.sql.queries import Parser
 from hive_kernel.sql.quoting import backticked
 from hive_kernel.storage.metastore.model import ColumnDefinition, Table
 from hive_kernel.storage.warehouse import Warehouse
-from hive_kernel.storage.warehouse.staging import Delivery, TableTarget
+from hive_kernel.storage.warehouse.staging import Delivery, Rows, TableTarget
 
 Planned = QueryStatement | Insert | CreateTableAs
 
@@ -68,10 +68,11 @@ def run_planned(statement: Planned, environment: Environment, context: Context) 
                 return Result(summary="The table is there already, so nothing was done")
             plan, stages, estimator = _plans_of(bound, warehouse, context)
             physical = physical_plan((writers := Writers(plan, stages, context)).plan, estimator)
-        outputs = run_plan(physical, warehouse, context)
-        if deliveries := writers.deliveries(outputs):
+        if not isinstance(statement, QueryStatement):
+            deliveries = writers.deliveries(stream_plan(physical, warehouse, context))
             result = store(deliveries, environment, context, inline=physical.runs_inline)
         else:
+            outputs = run_plan(physical, warehouse, context)
             is_padded = stages.jobs or context.settings.has(DECIMAL_CONSTANTS_KEEP_SCALE)
             columns = outputs[0].columns if is_padded else _as_fetched(outputs[0])
             result = Result(outputs[0].sink.names, [shown_in(column, context.zone) for column in columns])
@@ -98,7 +99,11 @@ def _plans_of(bound: Plan, warehouse: Warehouse, context: Context) -> tuple[Plan
 
 
 def deliveries_of(outputs: Sequence[Output]) -> list[Delivery]:
-    return [Delivery(sink.target, sink.names, columns, reducers) for sink, columns, reducers in outputs if sink.target]
+    return [
+        Delivery(sink.target, [column.type for column in columns], [Rows(columns, reducers)])
+        for sink, columns, reducers in outputs
+        if sink.target
+    ]
 
 
 def bind_statement(statement: Planned, environment: Environment, context: Context) -> Plan | None:

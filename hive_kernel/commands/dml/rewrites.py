@@ -36,7 +36,8 @@ from hive_kernel.storage.warehouse.layout.list_bucketing import Subdirectories
 from hive_kernel.storage.warehouse.layout.transactional import FolderKind
 from hive_kernel.storage.warehouse.placing import add_to_table, file_sizes, place_files
 from hive_kernel.storage.warehouse.readers import layout_of
-from hive_kernel.storage.warehouse.staging import partitioning, stage_rows
+from hive_kernel.storage.warehouse.stager import Stager
+from hive_kernel.storage.warehouse.staging import Rows, partitioning
 from hive_kernel.storage.warehouse.statistics import RowCount, with_statistics
 
 
@@ -87,20 +88,12 @@ def overwrite(
 ) -> None:
     """Replace the files of a table, or of its partition with these values, with one in each directory."""
     length = len(columns[0])
-    whole, reducer = partitioning(values, (), length), Groups.single(length)
     with environment.warehouse.staging() as staging:
-        stage = partial(
-            stage_rows,
-            staging,
-            layout_of(table),
-            columns,
-            whole,
-            reducer,
-            every_reducer=True,
-            below=below,
-            context=context,
+        stager = Stager(staging, layout_of(table), context)
+        run_cancellable(
+            partial(stager.add, Rows(columns, Groups.single(length)), partitioning(values, (), length), below)
         )
-        add_to_table(transaction, table, run_cancellable(stage), True, context)
+        add_to_table(transaction, table, run_cancellable(partial(stager.finish, every_task=True)), True, context)
 
 
 @handles(Truncate)

@@ -4,12 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
-
-import numpy as np
-import pandas as pd
 
 from hive_kernel.commands.definitions.partition_specs import (
     Spec,
@@ -19,15 +15,14 @@ from hive_kernel.commands.definitions.partition_specs import (
     notify_unreadable_values,
     require_allowed_values,
 )
+from hive_kernel.commands.dml.write_limits import Created
 from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.result import Result
-from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.core.cancellation import run_cancellable, run_on_caller
 from hive_kernel.core.context import Context
 from hive_kernel.core.errors import ExecutionError, HiveError
 from hive_kernel.core.wording import counted, first_few
 from hive_kernel.storage.formats.base import Layout
-from hive_kernel.storage.formats.stored_times import rule_for_writing
 from hive_kernel.storage.metastore.model import Table
 from hive_kernel.storage.metastore.partitions import default_partition, partition_name
 from hive_kernel.storage.metastore.protection import require_online
@@ -39,19 +34,9 @@ from hive_kernel.storage.warehouse.layout.transactional import FolderKind
 from hive_kernel.storage.warehouse.locations import location_of, uri_of
 from hive_kernel.storage.warehouse.placing import StagedFiles, add_to_table, file_sizes, place_files
 from hive_kernel.storage.warehouse.readers import layout_of
-from hive_kernel.storage.warehouse.staging import (
-    Delivery,
-    DirectoryTarget,
-    Partitioning,
-    TableTarget,
-    partitioning,
-    stage_rows,
-)
+from hive_kernel.storage.warehouse.stager import Stager
+from hive_kernel.storage.warehouse.staging import Delivery, DirectoryTarget, TableTarget, partitioning
 from hive_kernel.storage.warehouse.statistics import gathered_columns
-
-_MAX_PARTITIONS = "hive.exec.max.dynamic.partitions"
-_MAX_PARTITIONS_PER_NODE = "hive.exec.max.dynamic.partitions.pernode"
-_MAX_FILES = "hive.exec.max.created.files"
 
 # Moves staged files into place, and returns a summary of what it did.
 Placement = Callable[[Transaction], str]
@@ -65,18 +50,22 @@ class _Writes:
     def __init__(self, transaction: Transaction) -> None:
         self.places: dict[tuple[str, tuple[str, ...]], Table] = {}  # keyed as `Written` is
         self._transaction = transaction
-        self._latest: dict[str, Write] = {}
+        self._by_table: dict[str, dict[int, Write]] = {}  # and then by branch
 
     def next(self, target: TableTarget, branch: int, partitions: Sequence[tuple[str, ...]]) -> Write:
-        """Branches share an id, except with an overwrite, whose base would hide the others' deltas."""
+        """Branches share an id, except with an overwrite, whose base would hide the others' deltas.
+
+        A branch asks again when its rows reach more partitions.
+        """
         table, kind = target.table, FolderKind.BASE if target.overwrite else FolderKind.DELTA
         self.places.update({(table.qualified_name, values): table for values in partitions})
         if target.write:
             return target.write
         write_id = next_write_id(self._transaction, table, partitions)
-        if latest := self._latest.get(table.qualified_name):
-            write_id = max(write_id, latest.id + (FolderKind.BASE in (kind, latest.kind)))
-        self._latest[table.qualified_name] = write = Write(write_id, branch, kind)
+        branches = self._by_table.setdefault(table.qualified_name, {})
+        if earlier := [write for other, write in branches.items() if other != branch]:
+            write_id = max(write_id, earlier[-1].id + (FolderKind.BASE in (kind, earlier[-1].kind)))
+        branches[branch] = write = Write(write_id, branch, kind)
         return write
 
 
@@ -92,7 +81,7 @@ def destination_values(table: Table, spec: Spec, count: int, context: Context) -
 def store(
     deliveries: Sequence[Delivery], environment: Environment, context: Context, *, inline: bool = False
 ) -> Result:
-    """Store all the outputs or none. Their files are written before readers are locked out."""
+    """Store all the outputs or none. Their rows are computed and written before readers are locked out."""
     warehouse = environment.warehouse
     with warehouse.writing() as transaction, ExitStack() as stack:
         stagings = [stack.enter_context(warehouse.staging()) for _ in deliveries]
@@ -106,28 +95,6 @@ def store(
         for (_, values), table in writes.places.items():
             compact_if_due(warehouse, table, values, context)
         return Result(summary="; ".join(summaries[at] for at in range(len(deliveries))))
-
-
-def _require_within_limits(partitions: Partitioning, reducers: Groups, is_bucketed: bool, context: Context) -> None:
-    """Hive's limits on a dynamic insert. Each reducer stands for a task."""
-    settings, count = context.settings, partitions.groups.count
-    files = pd.unique(partitions.groups.codes * reducers.count + reducers.codes) if reducers.count > 1 else None
-    max_per_task = count if files is None else int(np.bincount(files % reducers.count, minlength=1).max())
-    if not count and settings.flag("hive.error.on.empty.partition"):
-        raise ExecutionError("This query creates no partitions.", hint="SET hive.error.on.empty.partition=false;")
-    cause = f"The last column(s) of the query make {count:,} partitions. If that is meant, run"
-    if max_per_task > (limit := settings.number(_MAX_PARTITIONS_PER_NODE)):
-        message = f"Fatal error occurred when node tried to create too many dynamic partitions (over {limit})"
-        in_all = f" SET {_MAX_PARTITIONS}={count};" if count > settings.number(_MAX_PARTITIONS) else ""
-        raise ExecutionError(message, code=20004, hint=f"{cause} SET {_MAX_PARTITIONS_PER_NODE}={count};{in_all}")
-    if count > (limit := settings.number(_MAX_PARTITIONS)):
-        message = f"Number of dynamic partitions created is {count}, which is more than {limit}."
-        hint = f"{cause} SET {_MAX_PARTITIONS}={count};"
-        raise ExecutionError(f"return code 1 from org.apache.hadoop.hive.ql.exec.MoveTask. {message}", hint=hint)
-    created = count * reducers.count if is_bucketed or files is None else len(files)
-    if created > (limit := settings.number(_MAX_FILES)):
-        message = f"total number of created files now is {created}, which exceeds {limit}"
-        raise ExecutionError(message, hint=f"SET {_MAX_FILES}={created};")
 
 
 def _require_mutable(
@@ -164,25 +131,19 @@ def _stage(
 
 
 def _stage_for_directory(delivery: Delivery, target: DirectoryTarget, staging: Path, context: Context) -> Placement:
-    location, length = location_of(target.path, local=target.local), len(delivery.columns[0])
-    names = [f"_col{position}" for position in range(len(delivery.columns))]
-    layout = Layout(names, [column.type for column in delivery.columns], target.storage)
-    whole = partitioning((), (), length)
-    [staged] = stage_rows(
-        staging,
-        layout,
-        delivery.columns,
-        whole,
-        delivery.reducers,
-        every_reducer=not delivery.skips_empty_files,
-        merger=delivery.merger,
-        context=context,
-    )
+    location = location_of(target.path, local=target.local)
+    names = [f"_col{position}" for position in range(len(delivery.types))]
+    stager = Stager(staging, Layout(names, delivery.types, target.storage), context)
+    for rows in delivery.parts:
+        stager.add(rows, partitioning((), (), len(rows.columns[0])))
+        del rows  # before the next are computed
+    [staged] = stager.finish(every_task=not (delivery.skips_empty_files and stager.length), merger=delivery.merger)
+    summary = f"Wrote {counted(stager.length, 'row')} to {uri_of(location)}"
 
     def place(transaction: Transaction) -> str:
         transaction.empty([location], context)
         place_files(transaction, [(staged.folder, location)])
-        return f"Wrote {counted(length, 'row')} to {uri_of(location)}"
+        return summary
 
     return place
 
@@ -195,32 +156,25 @@ def _stage_for_table(
     next_write: Callable[[Sequence[tuple[str, ...]]], Write],
     context: Context,
 ) -> Placement:
-    table = target.table
-    stored, dynamic = delivery.columns[: len(table.columns)], delivery.columns[len(table.columns) :]
-    spec = target.static_partition
+    table, spec, write = target.table, target.static_partition, None
     static = tuple(spec.values()) if target.is_normalized else destination_values(table, spec, len(spec), context)
-    partitions = partitioning(static, dynamic, len(stored[0]), default_partition(context))
-    require_allowed_values([value for values in partitions.values for value in values], context)
-    if dynamic:
-        _require_within_limits(partitions, delivery.reducers, table.bucketing is not None, context)
-    every_reducer = not (dynamic or delivery.skips_empty_files) or table.bucketing is not None
-    # As in Hive, CREATE TABLE AS makes no directories for skewed values.
-    layout, below = layout_of(table), None if target.creates_table else file_layout(table).subdirectories(stored)
-    if dynamic:
-        layout = replace(layout, time_rule=rule_for_writing(layout.time_rule, dynamic, context))
-    write = run_on_caller(partial(next_write, partitions.values)) if table.is_transactional else None
-    all_staged = stage_rows(
-        staging,
-        layout,
-        stored,
-        partitions,
-        delivery.reducers,
-        every_reducer=every_reducer,
-        below=below,
-        write=write,
-        merger=delivery.merger,
-        context=context,
-    )
+    stager, created = Stager(staging, layout_of(table), context), Created(target, context.settings)
+    for rows in delivery.parts:
+        partitions = partitioning(
+            static, rows.columns[len(table.columns) :], len(rows.columns[0]), default_partition(context)
+        )
+        require_allowed_values([value for values in partitions.values for value in values], context)
+        is_new = created.count(partitions, rows.reducers)
+        if not created.refusal():  # Otherwise the rest are only counted, for the error to say which limit would do.
+            if table.is_transactional and (is_new or write is None):
+                write = run_on_caller(partial(next_write, list(created.partitions)))
+            # As in Hive, CREATE TABLE AS makes no directories for skewed values.
+            below = None if target.creates_table else file_layout(table).subdirectories(rows.columns)
+            stager.add(rows, partitions, below, write)
+        del rows, partitions  # before the next are computed
+    created.require_within_limits()
+    skips_empty_files = target.is_dynamic or (delivery.skips_empty_files and stager.length)
+    all_staged = stager.finish(every_task=not skips_empty_files or table.bucketing is not None, merger=delivery.merger)
     return partial(_place_in_table, target, all_staged, write, written, context)
 
 

@@ -49,17 +49,14 @@ class Write:
     def deletes(self) -> bool:
         return self.kind is FolderKind.DELETE_DELTA
 
-    def stage_events(self, folder: Path, bucket: int, layout: Layout, rows: Sequence[Column], context: Context) -> int:
-        """Write one bucket's file, and return its size. For deletes, `rows` is one column of their ids."""
+    def events(self, bucket: int, first_row: int, layout: Layout, rows: Sequence[Column]) -> list[Column]:
+        """For a bucket's file, from this row of it on. For deletes, `rows` is one column of their ids, in order."""
         length = len(rows[0])
         if self.deletes:
             operations = Column.constant(INT, int(Operation.DELETE), length)
             absent = (Column.constant(type_, None, length) for type_ in layout.types)
-            events = in_id_order([operations, *fields_of(rows[0]), Column.constant(BIGINT, self.id, length), *absent])
-        else:
-            events = [*insert_events(self.id, encode_bucket(bucket, self.statement), 0, length), *rows]
-        attempt = "_0" if context.settings.has(DIRECT_INSERT) else ""
-        return write_events(folder / f"{event_file_name(bucket)}{attempt}", layout, events, context)
+            return [operations, *fields_of(rows[0]), Column.constant(BIGINT, self.id, length), *absent]
+        return [*insert_events(self.id, encode_bucket(bucket, self.statement), first_row, length), *rows]
 
 
 def next_write_id(transaction: Transaction, table: Table, partitions: Iterable[Sequence[str]]) -> int:
@@ -85,6 +82,11 @@ def record_write(transaction: Transaction, table: Table, write_id: int) -> Table
 
 def event_file_name(bucket: int) -> str:
     return f"bucket_{bucket:05}"
+
+
+def written_file_name(bucket: int, context: Context) -> str:
+    """A statement's file may have its task's attempt in its name, which a compaction's has not."""
+    return event_file_name(bucket) + ("_0" if context.settings.has(DIRECT_INSERT) else "")
 
 
 def in_id_order(events: Sequence[Column]) -> list[Column]:
