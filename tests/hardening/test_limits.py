@@ -118,7 +118,7 @@ LIMITS = {
     ),
     "Braces in a glob": ("storage.warehouse.locations:MAX_BRACES", None),
     "Bytes that `dfs -cat` prints": ("commands.dfs.read_commands:MAX_PRINTED_BYTES", None),
-    "Bytes that a compressed file or block unpacks to": ("storage.formats.compression:MAX_DECOMPRESSED_BYTES", None),
+    "Bytes that a compressed block or line unpacks to": ("storage.formats.compression:MAX_DECOMPRESSED_BYTES", None),
     "Seconds of waiting for another session's write": ("storage.metastore.catalog_file:MAX_WAIT_SECONDS", None),
     "Scale of the sample tables": ("session.samples:MAX_SCALE", None),
     "Rows that `!upload` sends to a server": ("remote.uploading:MAX_ROWS", None),
