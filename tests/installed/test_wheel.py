@@ -19,3 +19,20 @@ def test_jupyter_finds_the_kernels(installed, tmp_path):
     kernels = json.loads(listing)["kernelspecs"]
     for name in ("hive", "hive3", "hive4"):
         assert Path(kernels[name]["resource_dir"]).resolve().is_relative_to(installed.prefix.resolve())
+
+
+def test_the_tutorials_are_copied_and_a_learners_work_is_kept(installed, tmp_path):
+    def notebooks(folder):
+        found = (path.relative_to(folder) for path in folder.rglob("*.ipynb"))
+        return {path for path in found if ".ipynb_checkpoints" not in path.parts}
+
+    installed.run("hiveql", "tutorials", cwd=tmp_path)
+    folder = tmp_path / "tutorials"
+    assert notebooks(folder) == notebooks(CHECKOUT / "tutorials")
+    assert not list(folder.rglob("hive-warehouse"))
+
+    (folder / "01_first_queries.ipynb").write_text("my answers")
+    (folder / "00_contents.ipynb").unlink()
+    assert installed.run("hiveql", "tutorials", cwd=tmp_path).startswith("Copied 1 file to tutorials, and kept")
+    assert (folder / "01_first_queries.ipynb").read_text() == "my answers"
+    assert (folder / "00_contents.ipynb").exists()
