@@ -8,6 +8,7 @@ ALL_SMALL = {threshold.name: 2**40 for threshold in fields(Tuning)} | {"max_dire
 ALL_LARGE = dict.fromkeys(ALL_SMALL, 1) | {
     "min_bytes_to_optimize": 0,
     "max_inline_rows": 0,
+    "max_bytes_held": 2**40,
     # Not 1, at which a table of a thousand rows would take minutes.
     "batch_rows": 32,
     "batch_bytes": 1000,
@@ -26,4 +27,6 @@ ALL_LARGE = dict.fromkeys(ALL_SMALL, 1) | {
     "partial_aggregate_trial_rows": 4,
     "rows_per_top_n_sample": 2,
 }
+# Every input that an operator holds goes to a file, in parts of a few rows.
+ALL_SPILLED = {"max_bytes_held": 0, "min_rows_to_reserve": 1, "spilled_part_bytes": 1500}
 TUNINGS = {"as shipped": {}, "all small": ALL_SMALL, "all large": ALL_LARGE}

@@ -12,6 +12,7 @@ from typing import Any
 from hive_kernel.core.memory import OutputEstimate
 from hive_kernel.core.notices import Notice
 from hive_kernel.core.settings import Settings
+from hive_kernel.core.spill_files import Spills
 
 
 @dataclass
@@ -32,6 +33,7 @@ class Context:
     call_states: dict[int, dict[str, Any]] = field(default_factory=dict)
     # What may be to blame if the memory runs out.
     output_estimates: list[OutputEstimate] = field(default_factory=list)
+    spills: Spills = field(default_factory=Spills)
     # Where bytes that are not valid text became U+FFFD. Such text must not be stored.
     replaced_bytes: list[Notice] = field(default_factory=list)
     # The first of those, once such text has decided a value or a row. Then nothing may be stored.

@@ -126,6 +126,15 @@ def require_free(size: float) -> None:
         pass
 
 
+def is_free(size: float) -> bool:
+    """For a step that has another way to go on."""
+    try:
+        require_free(size)
+    except RefusedMemoryError:
+        return False
+    return True
+
+
 class _Reservation:
     def __init__(self, size: float) -> None:
         self.size, self.thread = size, threading.get_ident()

@@ -2,11 +2,14 @@
 
 As in Hive's mappers, each batch is first reduced to partial aggregates, a row for each of its groups, unless nearly all
 of its keys differ. Their frame has the keys, the arguments of DISTINCT calls, and the states of the other calls.
+If there are too many even of those, they are spilled by their keys.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import count, takewhile
 from typing import TypeVar
 
@@ -16,6 +19,7 @@ import pandas as pd
 from hive_kernel.compute.columns.column import Column, Constant
 from hive_kernel.compute.columns.comparing import GREATER, compare
 from hive_kernel.compute.columns.groups import Groups, distinct_rows
+from hive_kernel.compute.columns.hashes import hash_rows
 from hive_kernel.compute.columns.selection import Selection
 from hive_kernel.compute.columns.sorting import SortColumn, sort_order
 from hive_kernel.compute.expressions.nodes import Field
@@ -23,43 +27,102 @@ from hive_kernel.compute.replaced_text import note_use
 from hive_kernel.core.cancellation import check_cancelled
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT
-from hive_kernel.core.memory import memory_limit, reserve
-from hive_kernel.core.threads import THREADS, parallel_map
+from hive_kernel.core.memory import reserve
+from hive_kernel.core.threads import parallel_map
 from hive_kernel.core.tuning import tuning
 from hive_kernel.core.versions import EMPTY_ROLLUP_HAS_A_TOTAL
 from hive_kernel.executor.execution import Batch, Computed, Execution, operator
 from hive_kernel.executor.frames import Columns, frame_of, stack, take, where
-from hive_kernel.planner.logical.nodes import AggregateCall, keys_of_set
+from hive_kernel.executor.hive_array import HiveArray
+from hive_kernel.executor.spilling import Held, Keyed, Part, can_hold, drained, each_part, hold, kept, shuffle, size_of
+from hive_kernel.planner.logical.nodes import AggregateCall, SortKey, keys_of_set
 from hive_kernel.planner.physical.nodes import HashAggregateExec
 
 Outcome = TypeVar("Outcome")
 
 # The share of a batch's rows that are left as groups.
 _GOOD_REDUCTION, _NO_REDUCTION = 0.4, 0.9
-_SHARE_OF_MEMORY_FOR_INPUT = 0.25
-_BYTES_TO_GROUP_A_ROW, _BYTES_PER_VALUE_HELD_TWICE = 64, 16
+_ONE_KEY_IN_SAMPLED = 64
 _BYTES_TO_ADD_A_ROW, _BYTES_TO_SORT_A_ROW, _BYTES_PER_GROUP = 16, 48, 32
 
 
 @operator(HashAggregateExec)
 def run_aggregate(node: HashAggregateExec, execution: Execution) -> Sequence[Batch]:
-    frame = _collected_input(node, execution)
+    return _aggregate(node, *_input_of(node, execution), execution)
+
+
+def _aggregate(node: HashAggregateExec, batches: Sequence[Batch], are_rows: bool, execution: Execution) -> list[Batch]:
+    """`batches` give rows, or else partial aggregates."""
+    by_values = _can_spill_by_values(node)
+    held = _in_rounds(node, batches, are_rows, execution, may_spill=by_values or bool(node.keys))
+    if held.fits:
+        return [Computed(_all_sets(node, held.whole(execution), execution.context))]
+    if node.grouping_id:
+        return _set_by_set(node, node.grouping_id, held, execution)
+    if by_values and (not node.keys or _repeat_often([key.label for key in node.keys], held.frames)):
+        # Each part has all the copies of its values. Without those, the calls are like any others.
+        plain = replace(node, calls={field: call._replace(distinct=False) for field, call in node.calls.items()})
+        different = _spilled(node, held, _partial_fields(node), partial(_partial, node), execution, ordered=False)
+        partials = execution.map(lambda frame: _partial(plain, frame, execution.context), different)
+        return _aggregate(plain, partials, False, execution)
+    return _spilled(node, held, node.keys, partial(_all_sets, node), execution, ordered=node.sorts_groups)
+
+
+def _spilled(
+    node: HashAggregateExec,
+    held: Held,
+    keys: Sequence[Field],
+    step: Callable[[pd.DataFrame, Context], pd.DataFrame],
+    execution: Execution,
+    *,
+    ordered: bool,
+) -> list[Batch]:
+    def run(part: Part) -> pd.DataFrame:
+        (rows,) = part.inputs
+        if part.is_one_large_key and _has_partials(node):
+            reduced = _in_rounds(node, rows.batches(), True, execution, may_spill=False)
+            return step(reduced.whole(execution), execution.context)
+        return step(rows.frame(), execution.context)
+
+    parts = shuffle([Keyed(held, tuple(map(SortKey, keys)))], execution, ordered=ordered)
+    return each_part(parts, run, "GROUP BY", execution)
+
+
+def _set_by_set(node: HashAggregateExec, grouping_id: Field, held: Held, execution: Execution) -> list[Batch]:
+    """As in Hive's mappers, each row goes on once for each grouping set, with NULL for the keys that the set lacks."""
+    keys = [Field(key.name, key.type) for key in node.keys]  # New ones, since a call may read a key that is left out.
+    plain = replace(node, keys=(*keys, grouping_id), grouping_sets=(), grouping_id=None, sorts_groups=True)
+
+    def in_set(left_out: int, frame: pd.DataFrame) -> pd.DataFrame:
+        columns, used = Columns(frame), keys_of_set(node.keys, left_out)
+        values = [
+            columns[key.label] if key in used else Column.constant(key.type, None, len(frame)) for key in node.keys
+        ]
+        values.append(Column.constant(grouping_id.type, left_out, len(frame)))
+        frame = frame.assign(**{key.label: HiveArray(value) for key, value in zip(plain.keys, values, strict=True)})
+        return _partial(plain, frame, execution.context) if _has_partials(node) else frame
+
+    rows = kept(held.batches(), execution)
+    copies = [batch for left_out in node.grouping_sets for batch in execution.map(partial(in_set, left_out), rows)]
+    groups = _aggregate(plain, copies, not _has_partials(node), execution)
+    return execution.map(lambda frame: frame.set_axis(node.labels, axis="columns"), groups)
+
+
+def _all_sets(node: HashAggregateExec, frame: pd.DataFrame, context: Context) -> pd.DataFrame:
     if node.grouping_id is None:
-        return [Computed(_final(node, frame, 0, execution.context))]
-    groups = stack([_final(node, frame, left_out, execution.context) for left_out in node.grouping_sets])
+        return _final(node, frame, 0, context)
+    groups = stack([_final(node, frame, left_out, context) for left_out in node.grouping_sets])
     columns = Columns(groups)
-    return [
-        Computed(take(groups, sort_order([SortColumn(columns[key.label]) for key in (*node.keys, node.grouping_id)])))
-    ]
+    return take(groups, sort_order([SortColumn(columns[key.label]) for key in (*node.keys, node.grouping_id)]))
 
 
 def _final(node: HashAggregateExec, frame: pd.DataFrame, left_out: int, context: Context) -> pd.DataFrame:
     """A row for each group, from rows or partial aggregates. `left_out` has a bit for each key that is not used."""
     columns = Columns(frame)
     note_use(columns.values(), context)
-    kept = keys_of_set(node.keys, left_out)
-    if kept:
-        groups = Groups.by([columns[key.label] for key in kept], ordered=node.sorts_groups)
+    used = keys_of_set(node.keys, left_out)
+    if used:
+        groups = Groups.by([columns[key.label] for key in used], ordered=node.sorts_groups)
         first_rows = Selection(groups.first_rows())
     else:
         has_total = len(frame) or not node.keys or context.settings.has(EMPTY_ROLLUP_HAS_A_TOTAL)
@@ -76,7 +139,7 @@ def _final(node: HashAggregateExec, frame: pd.DataFrame, left_out: int, context:
         return call.function.kernel(own_groups, *arguments, returns=call.type, context=context)
 
     keys = [
-        columns[key.label].take(first_rows) if key in kept else Column.constant(key.type, None, groups.count)
+        columns[key.label].take(first_rows) if key in used else Column.constant(key.type, None, groups.count)
         for key in node.keys
     ]
     if node.grouping_id:
@@ -139,19 +202,32 @@ def _states(field: Field, columns: Columns) -> list[Column]:
 
 
 def _partial_keys(node: HashAggregateExec) -> list[str]:
+    return [field.label for field in _partial_fields(node)]
+
+
+def _partial_fields(node: HashAggregateExec) -> list[Field]:
     """As in Hive, the arguments of DISTINCT calls count as further keys."""
     arguments = (argument for call in node.calls.values() if call.distinct for argument in call.arguments)
-    return [field.label for field in dict.fromkeys([*node.keys, *arguments]) if isinstance(field, Field)]
+    return [field for field in dict.fromkeys([*node.keys, *arguments]) if isinstance(field, Field)]
 
 
 def _has_distinct(node: HashAggregateExec) -> bool:
     return any(call.distinct for call in node.calls.values())
 
 
-def _collected_input(node: HashAggregateExec, execution: Execution) -> pd.DataFrame:
-    """The input's rows, or partial aggregates of them, as one frame."""
-    has_partials = all(call.function.steps or call.distinct for call in node.calls.values())
-    if not (has_partials or node.limit):
+def _has_partials(node: HashAggregateExec) -> bool:
+    return all(call.function.steps or call.distinct for call in node.calls.values())
+
+
+def _can_spill_by_values(node: HashAggregateExec) -> bool:
+    """Whether a group's rows may be split by the arguments of its DISTINCT calls, and the parts' states be merged."""
+    arguments = {call.arguments for call in node.calls.values() if call.distinct}
+    return len(arguments) == 1 and all(call.function.steps for call in node.calls.values())
+
+
+def _input_of(node: HashAggregateExec, execution: Execution) -> tuple[Sequence[Batch], bool]:
+    """The input's rows or partial aggregates of them, and whether it is the rows."""
+    if not ((has_partials := _has_partials(node)) or node.keys):
         execution.will_collect(node.input)
     batches = execution.batches(node.input)
     if has_partials and not node.keys:
@@ -159,14 +235,13 @@ def _collected_input(node: HashAggregateExec, execution: Execution) -> pd.DataFr
     if node.limit:
         batches = _with_least_keys(batches, node.keys[0], node.limit, execution)
     if len(batches) == 1 or not has_partials:
-        return stack(execution.collect(batches))
+        return batches, True
     if node.keys or _has_distinct(node):
         first = batches[0]()
         batches = [Computed(first), *batches[1:]]
         if not _reduces_well(node, first):
-            return _in_rounds(node, batches, max(len(first), tuning.batch_rows), execution)
-    partials = execution.map(lambda frame: _partial(node, frame, execution.context), batches)
-    return _in_rounds(node, partials, tuning.batch_rows, execution)
+            return batches, True
+    return execution.map(lambda frame: _partial(node, frame, execution.context), batches), False
 
 
 def _reduces_well(node: HashAggregateExec, frame: pd.DataFrame) -> bool:
@@ -184,40 +259,31 @@ def _reduces_well(node: HashAggregateExec, frame: pd.DataFrame) -> bool:
 
 
 def _in_rounds(
-    node: HashAggregateExec, batches: Sequence[Batch], batch_rows: int, execution: Execution
-) -> pd.DataFrame:
-    """Computes as many batches as the memory has room for, mostly all, and reduces those before it goes on."""
+    node: HashAggregateExec, batches: Sequence[Batch], are_rows: bool, execution: Execution, *, may_spill: bool
+) -> Held:
+    """Holds as many batches as fit, mostly all, and reduces those before it goes on, while that makes enough room."""
 
     def reduced(frames: list[pd.DataFrame]) -> pd.DataFrame:
-        return execution.compact(_partial(node, _drained(frames), execution.context))
+        return execution.compact(_partial(node, drained(frames), execution.context))
 
-    max_rows = _rows_per_round(node)
-    size = max(max_rows // batch_rows, THREADS)
-    earlier: list[pd.DataFrame] = []
-    waiting: list[pd.DataFrame] = []
-    for start in range(0, len(batches), size):
-        if 2 * sum(map(len, waiting)) > max_rows:
-            earlier.append(reduced(waiting))
-            if sum(map(len, earlier)) > 2 * len(earlier[0]):  # Not sooner, or a group would be merged very often.
-                earlier = [reduced(earlier)]
-        waiting += execution.run_all(execution.map(execution.compact, batches[start : start + size]))
-    if not earlier:
-        return _drained(waiting)
-    earlier.append(reduced(waiting))
-    return _drained(earlier)
+    held = hold(batches, execution)
+    if held.fits or not _has_partials(node) or (may_spill and not _repeat_often(_partial_keys(node), held.frames)):
+        return held if may_spill else held._replace(fits=True)
+    earlier = [reduced(held.frames)]
+    while held.waiting and (not may_spill or can_hold(2 * size_of(earlier))):
+        held = hold(held.waiting, execution)
+        earlier.append(reduced(held.frames))
+        if sum(map(len, earlier)) > 2 * len(earlier[0]):  # Not sooner, or a group would be merged very often.
+            earlier = [reduced(earlier)]
+    later = execution.map(lambda frame: reduced([frame]), held.waiting) if are_rows else held.waiting
+    return Held(earlier, later, not may_spill or (not later and can_hold(size_of(earlier))))
 
 
-def _rows_per_round(node: HashAggregateExec) -> int:
-    values = len(node.keys) + sum(len(call.arguments) for call in node.calls.values())
-    bytes_per_row = _BYTES_TO_GROUP_A_ROW + _BYTES_PER_VALUE_HELD_TWICE * values
-    return int(memory_limit() * _SHARE_OF_MEMORY_FOR_INPUT / bytes_per_row)
-
-
-def _drained(frames: list[pd.DataFrame]) -> pd.DataFrame:
-    """The frames as one. The list is emptied, so that the rows are not held twice."""
-    whole = stack(frames)
-    frames.clear()
-    return whole
+def _repeat_often(keys: Sequence[str], frames: Sequence[pd.DataFrame]) -> bool:
+    """By all the rows of some of the keys. A sample of the rows would seldom have a key twice."""
+    hashes = (hash_rows([Columns(frame)[label] for label in keys]) >> 32 for frame in frames)
+    sampled = np.concatenate([some[some % _ONE_KEY_IN_SAMPLED == 0] for some in hashes])
+    return len(pd.unique(sampled)) <= _GOOD_REDUCTION * len(sampled)
 
 
 def _with_least_keys(batches: Sequence[Batch], key: Field, limit: int, execution: Execution) -> Sequence[Batch]:

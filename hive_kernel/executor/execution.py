@@ -1,8 +1,8 @@
 """Running a physical plan. Each operator turns its inputs' batches into its own.
 
 A batch is a function that computes a DataFrame. So a pipeline of scan, filter and join probe runs on one batch at a
-time, on any thread, and a LIMIT need never ask for the later ones. Only a pipeline breaker, such as a sort, holds all
-of its input.
+time, on any thread, and a LIMIT need never ask for the later ones. Only a pipeline breaker, such as a sort, needs all
+of its input, and spills what does not fit.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ from hive_kernel.compute.expressions.evaluator import Evaluator
 from hive_kernel.compute.expressions.nodes import Field
 from hive_kernel.core.cancellation import check_cancelled, post_to_caller
 from hive_kernel.core.context import Context
-from hive_kernel.core.memory import RetentionBudget
+from hive_kernel.core.memory import RetentionBudget, memory_limit
 from hive_kernel.core.threads import THREADS, parallel_map
 from hive_kernel.core.tuning import tuning
 from hive_kernel.executor.frames import Columns, between, frame_of, stack
@@ -46,6 +46,7 @@ Batch = Callable[[], pd.DataFrame]
 Operator = Callable[[Node, "Execution"], Sequence[Batch]]
 
 _SECONDS_BETWEEN_REPORTS = 0.1
+_SHARE_OF_MEMORY_TO_COALESCE = 1 / 16
 _PIPELINE_BREAKERS = (HashAggregateExec, MaterializeExec, RepartitionExec, SortExec, WindowExec)
 _OPERATORS: dict[type[Exec], Operator[Any]] = {}
 
@@ -79,7 +80,7 @@ class Execution:
     is_parallel: bool = False
     # For a scanned column, the keys of a join above that its values have to be among.
     runtime_filters: Sequence[tuple[Field, HashIndex]] = ()
-    materialized: dict[Exec, Sequence[pd.DataFrame]] = field(default_factory=dict)
+    materialized: dict[Exec, Sequence[Batch]] = field(default_factory=dict)
     # The nodes all of whose rows will be in memory at once, each with the fewest columns that they will have.
     collected: dict[Exec, int] = field(default_factory=dict)
     # The nodes whose later batches a LIMIT may never ask for.
@@ -118,10 +119,12 @@ class Execution:
         if len(batches) == 1 or node in self.limited:
             return batches
         frames: list[pd.DataFrame] = []
+        most = int(memory_limit() * _SHARE_OF_MEMORY_TO_COALESCE / tuning.batch_bytes)  # Later ones may all be full.
         while len(frames) < len(batches):
-            frames += self.run_all(self.map(self.compact, batches[len(frames) : 8 * len(frames) + THREADS]))
+            stop = len(frames) + min(7 * len(frames), most) + THREADS
+            frames += self.run_all(self.map(self.compact, batches[len(frames) : stop]))
             share = len(frames) / len(batches)
-            if sum(map(len, frames)) > share * tuning.batch_rows or _bytes_in(frames) > share * tuning.batch_bytes:
+            if sum(map(len, frames)) > share * tuning.batch_rows or bytes_in(frames) > share * tuning.batch_bytes:
                 return [*map(Computed, frames), *batches[len(frames) :]]
         return [Computed(stack(frames))]
 
@@ -162,12 +165,18 @@ class Execution:
 
         return parallel_map(run, tasks)
 
+    def run_once(self, tasks: list[Callable[[], Outcome]]) -> list[Outcome]:
+        """The same, but the list is emptied, so that the rows that a task holds go as soon as it has run."""
+        waiting = dict(enumerate(tasks))
+        tasks.clear()
+        return self.run_all([partial(lambda number: waiting.pop(number)(), number) for number in range(len(waiting))])
+
 
 def _then(batch: Batch, step: Callable[[pd.DataFrame], Outcome]) -> Outcome:
     return step(batch())
 
 
-def _bytes_in(frames: Sequence[pd.DataFrame]) -> float:
+def bytes_in(frames: Sequence[pd.DataFrame]) -> float:
     return sum(column.size_in_full() for frame in frames for column in Columns(frame).values())
 
 

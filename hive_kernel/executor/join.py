@@ -1,9 +1,12 @@
-"""The hash join: the build side is indexed by its keys, and the probe side is looked up in it a batch at a time."""
+"""The hash join: the build side is indexed by its keys, and the probe side is looked up in it a batch at a time.
+
+If the build side does not fit in memory, both sides are spilled by their keys, and joined part by part.
+"""
 
 from __future__ import annotations
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -16,18 +19,31 @@ from hive_kernel.compute.columns.hash_index import HashIndex
 from hive_kernel.compute.columns.keys import densify, encode, first_rows_in, sortable_bits
 from hive_kernel.compute.columns.scaled import is_scaled
 from hive_kernel.compute.columns.selection import Indices, Mask
+from hive_kernel.compute.expressions.nodes import Field
 from hive_kernel.core.datatypes import BIGINT, BOOLEAN
 from hive_kernel.core.errors import ExecutionError
 from hive_kernel.core.lazy import lazy
 from hive_kernel.core.memory import OutputEstimate, reserve
 from hive_kernel.core.tuning import tuning
 from hive_kernel.executor.execution import Batch, Computed, Execution, operator
-from hive_kernel.executor.frames import between, empty_frame, null_frame, only, side_by_side, take, where, with_null_row
+from hive_kernel.executor.frames import (
+    Columns,
+    between,
+    empty_frame,
+    null_frame,
+    only,
+    side_by_side,
+    stack,
+    take,
+    where,
+    with_null_row,
+)
 from hive_kernel.executor.hive_array import HiveArray
 from hive_kernel.executor.join_probe import HashTable, Pairs, Probe
 from hive_kernel.executor.output_guard import Counted, OutputGuard
 from hive_kernel.executor.range_join import ranges_of
-from hive_kernel.planner.logical.nodes import Join
+from hive_kernel.executor.spilling import Held, SpilledRows, blaming_one_key, hold, kept, keyed, shuffle
+from hive_kernel.planner.logical.nodes import Join, JoinKey, SortKey
 from hive_kernel.planner.physical.nodes import HashJoinExec, Side
 from hive_kernel.sql.tree import JoinKind
 
@@ -36,53 +52,115 @@ _BYTES_TO_FIND_A_KEY = 40
 
 @operator(HashJoinExec)
 def run_join(node: HashJoinExec, execution: Execution) -> Sequence[Batch]:
-    return _HashJoin(node, execution).batches()
+    def probe(execution: Execution) -> Sequence[Batch]:
+        return execution.batches(node.inputs[node.build_side.other])
+
+    if not node.join.keys:
+        return _HashJoin(node, execution, execution.frame(node.inputs[node.build_side])).batches(probe)
+    if (build := hold(execution.batches(node.inputs[node.build_side]), execution)).fits:
+        return _HashJoin(node, execution, build.whole(execution)).batches(probe, may_spill=True)
+    first, *others = probe(execution)
+    return _spilled(node, build, Held([first()], others, fits=False), execution)
+
+
+def _spilled(node: HashJoinExec, build: Held, probe: Held, execution: Execution) -> Sequence[Batch]:
+    join, held = node.join, (build, probe) if node.build_side is Side.LEFT else (probe, build)
+    left, right = (
+        keyed(held[side], [SortKey((key.left, key.right)[side]) for key in join.keys], execution) for side in Side
+    )
+    keys = tuple(map(JoinKey, left.fields, right.fields, (key.null_safe for key in join.keys)))
+    node = replace(node, join=replace(join, keys=keys), runtime_filters=())
+    batches: list[Batch] = []
+    for sides, is_one_large_key in shuffle([left, right], execution, ordered=False):
+        if is_one_large_key:
+            batches += _of_one_key(node, sides, (left.fields, right.fields), execution)
+        else:
+            batches.append(partial(_of_part, node, sides, replace(execution, is_parallel=False)))
+    return batches or [Computed(empty_frame(node.fields))]
+
+
+def _of_part(node: HashJoinExec, sides: Sequence[SpilledRows], execution: Execution) -> pd.DataFrame:
+    join = _HashJoin(node, execution, sides[node.build_side].frame())
+    return stack(execution.collect(join.batches(lambda _: [sides[node.build_side.other].frame])))
+
+
+def _of_one_key(
+    node: HashJoinExec, sides: Sequence[SpilledRows], keys: Sequence[Sequence[Field]], execution: Execution
+) -> Sequence[Batch]:
+    """The side that has fewer of the key's rows is held, and the other streams past it."""
+
+    def joined(*sides: SpilledRows) -> Sequence[Batch]:
+        side = min(Side, key=lambda side: sides[side].size)
+        with blaming_one_key("the join", sides[side].length, execution):
+            join = _HashJoin(replace(node, build_side=side), execution, sides[side].frame())
+        return join.batches(lambda _: sides[side.other].batches())
+
+    left, right = sides
+    first = Columns(left.first_blocks(1).frame())
+    if any(
+        first[field.label].has_nulls and not key.null_safe for field, key in zip(keys[0], node.join.keys, strict=True)
+    ):
+        return [*joined(left, right.first_blocks(0)), *joined(left.first_blocks(0), right)]  # NULL matches nothing.
+    return joined(left, right.first_blocks(1) if node.join.only_tests and node.join.residual is None else right)
 
 
 class _HashJoin:
-    def __init__(self, node: HashJoinExec, execution: Execution) -> None:
+    def __init__(self, node: HashJoinExec, execution: Execution, build: pd.DataFrame) -> None:
         self._node, self._join, self._execution = node, node.join, execution
         self._build_side, self._probe_side = node.build_side, node.build_side.other
         self._output_labels = {field.label for field in node.fields}
-        self._build = execution.frame(node.inputs[self._build_side])
+        self._build = build
         self._build_keys = self._keys(self._build, self._build_side)
         self._build_outputs = self._outputs_of(self._build)
         self._is_matched = np.zeros(len(self._build), np.bool_)
         self._lock = threading.Lock()
         self._tests_build_side = self._join.only_tests and self._build_side is Side.LEFT
 
-    def batches(self) -> Sequence[Batch]:
+    def batches(self, probe: Callable[[Execution], Sequence[Batch]], *, may_spill: bool = False) -> Sequence[Batch]:
+        execution = self._execution
+        batches, table = probe(self._with_runtime_filters()), self._table_of_integers()
+        if table is None:
+            # The keys get their codes from both sides together, which is best done only once.
+            if (held := hold(batches, execution)).fits:
+                batches = [Computed(held.whole(execution))]
+            elif may_spill and len(self._build) > tuning.max_build_rows_rehashed:
+                return _spilled(self._node, Held([self._build], (), fits=False), held, execution)
+            else:
+                batches = held.batches()
         if not (self._join.preserves[self._build_side] or self._tests_build_side):
-            return self._execution.coalesced(self._node, self._probed())
+            return execution.coalesced(self._node, self._probed(batches, table))
         # Which build rows match nothing is known only after the last probe.
-        self._execution.will_collect(self._node)
-        frames = self._execution.collect(self._probed())
+        matched = kept(self._probed(batches, table), execution)
         if self._tests_build_side:
             return [Computed(self._tested(self._build, self._is_matched))]
         unmatched = where(self._build_outputs, ~self._is_matched)
         probe_fields = self._node.inputs[self._probe_side].fields
         nulls = null_frame([field for field in self._node.fields if field in probe_fields], len(unmatched))
-        return list(map(Computed, [*frames, self._paired(nulls, unmatched)]))
+        return [*matched, Computed(self._paired(nulls, unmatched))]
 
-    def _probed(self) -> Sequence[Batch]:
-        node, execution, source = self._node, self._with_runtime_filters(), self._node.inputs[self._probe_side]
+    def _table_of_integers(self) -> HashTable | None:
+        if any(key.null_safe for key in self._join.keys):
+            return None
+        return self._hash_table(keys) if HashIndex.can_hold(keys := self._as_integers(self._build_keys)) else None
+
+    def _probed(self, batches: Sequence[Batch], table: HashTable | None) -> Sequence[Batch]:
         estimate = OutputEstimate(
             "the join", _why_so_many(self._join), len(self._build), is_sampled=bool(self._join.residual)
         )
-        guard = OutputGuard(node, execution, estimate)
-        is_null_safe = any(key.null_safe for key in self._join.keys)
-        if is_null_safe or not HashIndex.can_hold(build_keys := self._as_integers(self._build_keys)):
-            # Such keys get their codes from both sides together, so the probe side is held too.
-            whole = execution.frame(source)
-            build_codes, probe_codes = self._as_codes(self._keys(whole, self._probe_side))
-            table = self._hash_table([build_codes])
-            return guard.batches([Computed(whole)], lambda frame: self._count(table, frame, [probe_codes]))
-        table, batches = self._hash_table(build_keys), execution.split(execution.batches(source))
+        guard = OutputGuard(self._node, self._execution, estimate)
+
+        def count_by_codes(frame: pd.DataFrame) -> Counted:
+            build_codes, probe_codes = self._as_codes(self._keys(frame, self._probe_side))
+            return self._count(self._hash_table([build_codes]), frame, [probe_codes])
+
+        if table is None:
+            return guard.batches(batches, count_by_codes)
 
         def count(frame: pd.DataFrame) -> Counted:
             return self._count(table, frame, self._as_integers(self._keys(frame, self._probe_side)))
 
-        return guard.batches(batches, count, may_grow=not (self._join.only_tests or table.index.is_unique))
+        may_grow = not (self._join.only_tests or table.index.is_unique)
+        return guard.batches(self._execution.split(batches), count, may_grow=may_grow)
 
     def _with_runtime_filters(self) -> Execution:
         """An execution in which the probe side's scans drop the keys that the build side lacks."""

@@ -9,6 +9,7 @@ import pandas as pd
 
 from hive_kernel.executor.execution import Batch, Computed, Execution, operator
 from hive_kernel.executor.frames import frame_of, stack, take, where
+from hive_kernel.executor.spilling import kept
 from hive_kernel.planner.physical.nodes import (
     FilterExec,
     LimitExec,
@@ -66,5 +67,5 @@ def run_limit(node: LimitExec, execution: Execution) -> Sequence[Batch]:
 @operator(MaterializeExec)
 def run_materialize(node: MaterializeExec, execution: Execution) -> Sequence[Batch]:
     if node not in execution.materialized:
-        execution.materialized[node] = execution.frames(node.input)
-    return list(map(Computed, execution.materialized[node]))
+        execution.materialized[node] = kept(execution.batches(node.input), execution)
+    return execution.materialized[node]

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 
@@ -12,23 +14,40 @@ from hive_kernel.compute.expressions.evaluator import Evaluator
 from hive_kernel.compute.java.hashing import Partitioner
 from hive_kernel.core.context import Context
 from hive_kernel.executor.execution import Batch, Computed, Execution, operator
-from hive_kernel.executor.frames import stack, take
+from hive_kernel.executor.frames import only, take
 from hive_kernel.executor.hive_array import HiveArray
+from hive_kernel.executor.spilling import Held, hold, kept, keyed, shuffle
 from hive_kernel.planner.logical.nodes import SortKey
 from hive_kernel.planner.physical.nodes import REDUCER, RepartitionExec, SortExec, TopNExec
 
 
 @operator(SortExec)
 def run_sort(node: SortExec, execution: Execution) -> Sequence[Batch]:
-    return [Computed(_sorted(execution.frame(node.input), node, execution))]
+    return _sort(node, hold(execution.batches(node.input), execution), execution)
 
 
 @operator(TopNExec)
 def run_top_n(node: TopNExec, execution: Execution) -> Sequence[Batch]:
     """The top rows of all are among the top rows of each batch."""
     batches = execution.batches(node.input)
-    tops = execution.collect(execution.map(lambda frame: _sorted(frame, node, execution), batches))
-    return [Computed(tops[0] if len(tops) == 1 else _sorted(stack(tops), node, execution))]
+    if len(tops := execution.map(lambda frame: _sorted(frame, node, execution), batches)) == 1:
+        return [Computed(tops[0]())]
+    return _sort(node, hold(tops, execution), execution)
+
+
+def _sort(node: SortExec, held: Held, execution: Execution) -> Sequence[Batch]:
+    if held.fits:
+        return [Computed(_sorted(held.whole(execution), node, execution))]
+    source, labels = keyed(held, node.keys, execution), set(node.labels)
+    batches: list[Batch] = []
+    wanted = node.limit
+    for (rows,), is_one_key in shuffle([source], execution, ordered=True):
+        for run in rows.runs() if is_one_key else [rows]:  # The rows of one key are in order as they are.
+            sort = partial(_sorted, node=replace(node, keys=source.keys, limit=wanted), execution=execution)
+            batches += execution.map(lambda frame: only(frame, labels), execution.map(sort, [run.frame]))
+            if wanted is not None and (wanted := wanted - run.length) <= 0:
+                return batches
+    return batches
 
 
 def sort_column(key: SortKey, evaluate: Evaluator, context: Context) -> SortColumn:
@@ -49,7 +68,16 @@ def _sorted(frame: pd.DataFrame, node: SortExec, execution: Execution) -> pd.Dat
 
 @operator(RepartitionExec)
 def run_repartition(node: RepartitionExec, execution: Execution) -> Sequence[Batch]:
-    frame = execution.frame(node.input)
-    keys = list(map(execution.evaluator(frame), node.keys))
-    reducers = Partitioner(node.reducers, node.bucketing_version, execution.context)(keys, len(frame))
-    return [Computed(frame.assign(**{REDUCER.label: HiveArray(reducers)}))]
+    def with_reducers(batch: Batch, partitioner: Partitioner) -> pd.DataFrame:
+        frame = batch()
+        reducers = partitioner(list(map(execution.evaluator(frame), node.keys)), len(frame))
+        return frame.assign(**{REDUCER.label: HiveArray(reducers)})
+
+    batches = execution.batches(node.input)
+    partitioner = Partitioner(node.reducers, node.bucketing_version, execution.context)
+    if node.keys:
+        return [partial(with_reducers, batch, partitioner) for batch in batches]
+    # A row's random number depends on how many rows came before it.
+    batches = kept(batches, execution)
+    lengths = execution.run_all(execution.map(len, batches))
+    return [partial(with_reducers, *pair) for pair in zip(batches, map(partitioner.for_next, lengths), strict=True)]

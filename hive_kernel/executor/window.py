@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -22,9 +24,10 @@ from hive_kernel.core.datatypes import BIGINT
 from hive_kernel.core.memory import reserve
 from hive_kernel.core.versions import NULLS_SORT_LAST
 from hive_kernel.executor.execution import Batch, Computed, Execution, operator
-from hive_kernel.executor.frames import empty_frame, take
+from hive_kernel.executor.frames import empty_frame, only, take
 from hive_kernel.executor.hive_array import HiveArray
 from hive_kernel.executor.sort import sort_column
+from hive_kernel.executor.spilling import Part, blaming_one_key, each_part, hold, keyed, shuffle
 from hive_kernel.planner.logical import nodes
 from hive_kernel.planner.physical.nodes import WindowExec
 
@@ -34,11 +37,27 @@ _BYTES_TO_COMPUTE_A_ROW = 64
 
 @operator(WindowExec)
 def run_window(node: WindowExec, execution: Execution) -> Sequence[Batch]:
-    frame, calls = execution.frame(node.input), node.window.calls
-    if node.rank_limit:
-        frame = _possible_leaders(frame, node.window, node.rank_limit, execution)
+    held = hold(execution.batches(node.input), execution)
+    if node.rank_limit and not held.fits:
+        held = hold(execution.map(partial(_possible_leaders, node, execution), held.batches()), execution)
+    if held.fits:
+        return [Computed(_with_calls(node, held.whole(execution), execution))]
+    if not node.window.partition_by:
+        with blaming_one_key("a window with no PARTITION BY", sum(map(len, held.frames)), execution):
+            return [Computed(_with_calls(node, held.whole(execution), execution))]
+    source = keyed(held, list(map(nodes.SortKey, node.window.partition_by)), execution)
+    by_fields = replace(node, window=replace(node.window, partition_by=source.fields))
+
+    def run(part: Part) -> pd.DataFrame:
+        return only(_with_calls(by_fields, part.inputs[0].frame(), execution), set(node.labels))
+
+    return each_part(shuffle([source], execution, ordered=True), run, "PARTITION BY", execution)
+
+
+def _with_calls(node: WindowExec, frame: pd.DataFrame, execution: Execution) -> pd.DataFrame:
+    frame, calls = _possible_leaders(node, execution, frame), node.window.calls
     if not len(frame):
-        return [Computed(empty_frame(node.fields))]
+        return empty_frame(node.fields)
     window, order = sort_window(node.window, execution.evaluator(frame), execution.context)
     frame = take(frame, order.rows)
     evaluate = execution.evaluator(frame)
@@ -49,14 +68,16 @@ def run_window(node: WindowExec, execution: Execution) -> Sequence[Batch]:
         )
         for field, call in calls.items()
     }
-    return [Computed(frame.assign(**results))]
+    return frame.assign(**results)
 
 
-def _possible_leaders(frame: pd.DataFrame, node: nodes.Window, rank_limit: int, execution: Execution) -> pd.DataFrame:
-    """Without most of the rows that cannot rank so high in their partitions."""
-    evaluate = execution.evaluator(frame)
-    keys = list(map(evaluate, node.partition_by)) or [Column.constant(BIGINT, 0, len(frame))]
-    rows = top_n_candidates(encode(keys), sort_column(node.order_by[0], evaluate, execution.context), rank_limit)
+def _possible_leaders(node: WindowExec, execution: Execution, frame: pd.DataFrame) -> pd.DataFrame:
+    """Without most of the rows that cannot rank high enough in their partitions."""
+    if not node.rank_limit:
+        return frame
+    evaluate, window = execution.evaluator(frame), node.window
+    keys = list(map(evaluate, window.partition_by)) or [Column.constant(BIGINT, 0, len(frame))]
+    rows = top_n_candidates(encode(keys), sort_column(window.order_by[0], evaluate, execution.context), node.rank_limit)
     return frame if rows is None else take(frame, rows)
 
 

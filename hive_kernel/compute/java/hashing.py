@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 from datetime import tzinfo
 from decimal import Decimal
 from functools import reduce
@@ -64,6 +65,13 @@ class Partitioner:
     def __call__(self, keys: Sequence[Column], length: int) -> Column:
         """The reducers of the next rows."""
         return in_slices(self._partition, keys, length, BIGINT)
+
+    def for_next(self, length: int) -> Partitioner:
+        """One that assigns the next so many rows, whenever it is called. This one goes on after them."""
+        other = copy(self)
+        other._random = copy(self._random)
+        self._random.integers(length)
+        return other
 
     def _partition(self, keys: Sequence[Column], length: int) -> Column:
         if keys:
