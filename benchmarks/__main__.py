@@ -11,6 +11,8 @@ from functools import partial
 import hive_kernel
 import hive_magics
 from benchmarks import cell, course, functions, interfaces, lessons, wide
+from benchmarks.memory import suite as memory
+from benchmarks.memory.statements import STATEMENTS
 from benchmarks.tpcds import suite as tpcds
 from benchmarks.tpcds.queries import NUMBERS
 from benchmarks.tpch import suites as tpch
@@ -25,7 +27,7 @@ SUITES = {
     "lessons": lessons.main,
     "wide": wide.main,
     "functions": functions.main,
-    "memory": tpch.memory,
+    "memory": memory.main,
     "course": course.main,
 }
 
@@ -36,6 +38,9 @@ def main() -> None:
     parser.add_argument(
         "--queries", nargs="+", type=int, choices=NUMBERS, default=NUMBERS, metavar="N", help="of tpcds; by default all"
     )
+    parser.add_argument("--statements", nargs="+", choices=STATEMENTS, default=[*STATEMENTS], help="of memory")
+    parser.add_argument("--size", type=float, default=1, metavar="GB", help="of memory's table; by default 1")
+    parser.add_argument("--limit", type=float, default=2, metavar="GB", help="that memory may take; by default 2")
     arguments = parser.parse_args()
     names = arguments.suites or list(SUITES)
     if unknown := set(names) - set(SUITES):
@@ -44,6 +49,7 @@ def main() -> None:
     for package in hive_kernel, hive_magics:  # pip has done so for the peers, but does not for an editable install.
         compileall.compile_dir(package.__path__[0], quiet=1)
     suites = SUITES | {"tpcds": partial(tpcds.main, arguments.queries)}
+    suites["memory"] = partial(memory.main, arguments.statements, arguments.size, arguments.limit)
     for name in names:
         suites[name]()
 

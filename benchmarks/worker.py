@@ -6,10 +6,12 @@ It stands alone, since a peer's environment does not have this project in it.
 from __future__ import annotations
 
 import json
+import math
 import os
 import re
 import resource
 import sys
+import threading
 import time
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -106,17 +108,35 @@ def _rows_in(html: str) -> Rows:
     return len(cells), cells
 
 
+def _peak_bytes() -> int:
+    """The most memory that has been resident at once, as the system has counted it."""
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def _end_if_over(cap: float) -> None:
+    """As a container would. `ulimit` is no match for that, since it counts addresses that are never used."""
+    if (peak := _peak_bytes()) > cap:
+        print(f"Ended at {peak:,} bytes of memory", file=sys.stderr, flush=True)
+        os._exit(1)
+
+
+def _watch(cap: float) -> None:
+    while True:
+        _end_if_over(cap)
+        time.sleep(0.05)
+
+
 def main(name: str, folder: str) -> None:
     replies, sys.stdout = sys.stdout, sys.stderr
-    if cap := os.environ.get("BENCHMARK_MEMORY_CAP"):
-        resource.setrlimit(resource.RLIMIT_AS, (int(cap), int(cap)))
+    if (cap := float(os.environ.get("BENCHMARK_MEMORY_CAP", "inf"))) < math.inf:
+        threading.Thread(target=_watch, args=[cap], daemon=True).start()
     engine = {"hive": hive, "duckdb": duckdb, "spark": spark, "notebook": notebook}[name](folder)
     for line in sys.stdin:
         started, busy = time.perf_counter(), time.process_time()
         read = engine(json.loads(line))
         seconds, cpu = time.perf_counter() - started, time.process_time() - busy
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        print(json.dumps([seconds, cpu, peak, *read()], default=str), file=replies, flush=True)
+        _end_if_over(cap)
+        print(json.dumps([seconds, cpu, _peak_bytes(), *read()], default=str), file=replies, flush=True)
         del read
 
 

@@ -1,12 +1,11 @@
-"""TPC-H on Parquet and on text files, beside DuckDB and Spark; and its memory at ten times the size."""
+"""TPC-H on Parquet and on text files, beside DuckDB and Spark."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
 
 from benchmarks.contenders import Contender, Run, python_with
-from benchmarks.measuring import Ratio, interleaved, megabytes, milliseconds, print_table, race
+from benchmarks.measuring import Ratio, race
 from benchmarks.tpch.tables import Tables, queries
 
 
@@ -51,32 +50,3 @@ def spark() -> None:
             [("First run", "Spark")],
             rounds=1,
         )
-
-
-def memory() -> None:
-    """Scans of lineitem at SF1 and SF10, in a process that is denied more than 2 GB."""
-    scans = {
-        "Q1": queries()[0],
-        "Q6": queries()[5],
-        "Every column of a few rows": "SELECT * FROM lineitem WHERE l_partkey = 5",
-        "Count distinct, in groups": "SELECT l_shipmode, count(DISTINCT l_shipdate) FROM lineitem GROUP BY l_shipmode",
-        "A sum for each supplier": "SELECT l_suppkey, sum(l_quantity) FROM lineitem GROUP BY l_suppkey",
-    }
-
-    def rows() -> Iterator[list[object]]:
-        for label, query in scans.items():
-            runs = []
-            for scale in 1, 10:
-                setup = Tables("parquet", scale, ["lineitem"]).for_hive()
-                with Contender("hive", setup, BENCHMARK_MEMORY_CAP="2000000000") as ours:
-                    runs.append(interleaved({"ours": partial(ours.first_run, query)}, 3)["ours"])
-            small, large = runs
-            yield [
-                label,
-                milliseconds(small.seconds),
-                milliseconds(large.seconds),
-                large.seconds / small.seconds,
-                megabytes(large),
-            ]
-
-    print_table("Scaling", ["Query", "SF1", "SF10", "Growth", "Peak at SF10"], rows())
