@@ -29,4 +29,5 @@ def handles(*kinds: type[Parsed]) -> Callable[[Handler[Parsed]], Handler[Parsed]
 
 def execute(statement: Statement, environment: Environment, context: Context) -> Result:
     load_all_in("hive_kernel.commands")
-    return _HANDLERS[type(statement)](statement, environment, context)
+    with context.spills:
+        return _HANDLERS[type(statement)](statement, environment, context)

@@ -119,7 +119,7 @@ class Execution:
         if len(batches) == 1 or node in self.limited:
             return batches
         frames: list[pd.DataFrame] = []
-        most = int(memory_limit() * _SHARE_OF_MEMORY_TO_COALESCE / tuning.batch_bytes)  # Later ones may all be full.
+        most = int(memory_limit() * _SHARE_OF_MEMORY_TO_COALESCE / max(tuning.batch_bytes, 1))  # They may be full.
         while len(frames) < len(batches):
             stop = len(frames) + min(7 * len(frames), most) + THREADS
             frames += self.run_all(self.map(self.compact, batches[len(frames) : stop]))

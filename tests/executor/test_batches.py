@@ -40,7 +40,7 @@ def make_memory_scarce(session, monkeypatch, tune):
         tune(small_file_bytes_per_batch=1, batch_bytes=0)
         monkeypatch.setattr(memory, "ALWAYS_AFFORDABLE", 0)
         monkeypatch.setattr(memory, "memory_limit", lambda: 0)
-        monkeypatch.setattr(aggregate, "_rows_per_round", lambda node: BATCH_ROWS)
+        tune(max_bytes_held=BATCH_ROWS * 150)
         return alive
 
     return make_memory_scarce
