@@ -141,7 +141,7 @@ class Execution:
     def will_collect(self, node: Exec, width: int = sys.maxsize) -> None:
         """Tell a join below that its whole output has to fit, so that it can refuse before it builds any."""
         self.collected[node] = width = min(width, len(node.fields))
-        for source in node.inputs if isinstance(node, ProjectExec | UnionExec) else ():
+        for source in node.inputs if _gives_every_row(node) else ():
             self.will_collect(source, width)
 
     def will_limit(self, node: Exec) -> None:
@@ -170,6 +170,15 @@ class Execution:
         waiting = dict(enumerate(tasks))
         tasks.clear()
         return self.run_all([partial(lambda number: waiting.pop(number)(), number) for number in range(len(waiting))])
+
+
+def _gives_every_row(node: Exec) -> bool:
+    match node:
+        case SortExec():
+            return node.limit is None
+        case WindowExec():
+            return node.rank_limit is None
+    return isinstance(node, ProjectExec | RepartitionExec | UnionExec)
 
 
 def _then(batch: Batch, step: Callable[[pd.DataFrame], Outcome]) -> Outcome:

@@ -6,6 +6,7 @@ import random
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 
 import psutil
 import pytest
@@ -15,6 +16,7 @@ from hive_kernel.core import memory
 from hive_kernel.executor import sort
 from tests.tunings import ALL_SPILLED
 
+FULL_DISK = Path("/dev/full")
 COLUMNS = "id INT, k INT, hot STRING, s STRING, d DOUBLE, m DECIMAL(30,2), ts TIMESTAMP, a ARRAY<INT>"
 SMALL_PARTS = ALL_SPILLED | {"spilled_part_bytes": 6000, "small_file_bytes_per_batch": 1}
 # Room for the groups of a few keys, which are then reduced in rounds.
@@ -168,11 +170,11 @@ def test_a_killed_process_leaves_no_file(warehouse):
     assert sorted(warehouse.rglob("*")) == before
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.skipif(not FULL_DISK.exists(), reason="needs a device that is always full")
 def test_a_full_disk_is_named_and_the_session_goes_on(session, tune, monkeypatch):
     tune(**SMALL_PARTS)
     with monkeypatch.context() as patched:
-        patched.setattr(tempfile, "TemporaryFile", lambda **_: open("/dev/full", "r+b"))  # noqa: SIM115
+        patched.setattr(tempfile, "TemporaryFile", lambda **_: FULL_DISK.open("r+b"))
         with pytest.raises(HiveError, match=f"could not be spilled to .*warehouse: {os.strerror(errno.ENOSPC)}"):
             session.sql("SELECT * FROM t ORDER BY s")
     assert session.sql("SELECT * FROM t ORDER BY s").row_count == 600

@@ -93,6 +93,8 @@ def _counts(node: Node) -> Iterator[tuple[str, str]]:
         if stripes := seen.skipped_stripes:
             yield "stripes", f"{stripes.stripes:,} of {stripes.out_of:,} skipped, with {counted(stripes.rows, 'row')}"
             yield from (("Hive needs", setting) for setting in stripes.hive_needs)
+        if seen.spilled_bytes:
+            yield "spilled", f"{in_bytes(seen.spilled_bytes)} to disk here, for lack of memory"
         if seen.seconds is not None:
             yield "time", f"{seen.seconds * 1000:,.2f} ms here, not on a cluster"
     if loads := node.loads:

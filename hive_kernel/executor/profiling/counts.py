@@ -47,7 +47,8 @@ def count_rows(flows: Flows) -> None:
         size = flows.size(operator) if operator.kind is OperatorKind.FILE_SINK else None
         stripes = _skipped_stripes(operator.scan, lineage) if operator.scan else None
         seconds = unassigned.pop(operator.rows, None)
-        operator.counted = Counted(sum(by_task), seconds, loads, skipped, size, by_task, stripes)
+        spilled = lineage.spilled_bytes.pop(operator.rows, 0)
+        operator.counted = Counted(sum(by_task), seconds, loads, skipped, size, by_task, stripes, spilled)
         if (vertex := flows.wiring.vertices[operator]).kind is VertexKind.MAP:
             vertex.mappers = flows.mappers(vertex)
 

@@ -174,6 +174,7 @@ class Lineage:
     def __init__(self, plan: Plan, warehouse: Warehouse, context: Context) -> None:
         self.warehouse, self.context = warehouse, context
         self.seconds: dict[Plan, float] = {}
+        self.spilled_bytes: dict[Plan, int] = {}
         self.plan, self._is_parallel = plan, is_repeatable(plan)
         # Each task runs a script of its own, so its rows depend on where Hive would have its input's.
         self.tasks_at_script: Callable[[Transform], Labels]
@@ -190,9 +191,10 @@ class Lineage:
             inputs = self._inputs(node)
             for each in inputs:
                 self.rows(each)
-            started = time.perf_counter()
+            started, spilled = time.perf_counter(), self.context.spills.size
             self._rows[node], self._sources[node] = self._run(node, inputs)
             self.seconds[node] = time.perf_counter() - started
+            self.spilled_bytes[node] = self.context.spills.size - spilled
         return self._rows[node]
 
     def sources(self, node: Plan) -> Sequence[Source]:

@@ -192,6 +192,8 @@ def counts_of(operator: Operator) -> Attributes:
         return {}
     time = "" if counted.seconds is None else f" Time: {counted.seconds * 1000:.2f} ms"
     counts = {"Counted:": f"Num rows: {counted.rows}{time}"}
+    if counted.spilled_bytes:
+        counts["Spilled:"] = f"Data size: {counted.spilled_bytes}"
     if skipped := counted.skipped:
         counts["Skipped:"] = f"Data size: {skipped.bytes} Files: {skipped.files}"
     if stripes := counted.skipped_stripes:

@@ -135,6 +135,7 @@ class Counted(NamedTuple):
     bytes: int | None = None  # that a file sink writes, as the values are stored in memory here
     rows_by_task: Sequence[int] = ()
     skipped_stripes: SkippedStripes | None = None
+    spilled_bytes: int = 0  # here, since its input did not fit in memory
 
 
 @dataclass(eq=False, repr=False)
