@@ -13,6 +13,7 @@ import pytest
 
 from hive_kernel import HiveError, Session
 from hive_kernel.core import memory
+from hive_kernel.core.spill_files import Spills
 from hive_kernel.executor import sort
 from tests.tunings import ALL_SPILLED
 
@@ -62,7 +63,7 @@ JOINS = [
     "SELECT count(*) FROM t JOIN u ON t.hot = u.hot",
     "SELECT id FROM t WHERE hot IN (SELECT hot FROM u)",
     "SELECT id FROM u WHERE NOT EXISTS (SELECT 1 FROM t WHERE t.k = u.k AND t.id > u.id + 400)",
-    "SELECT id FROM t WHERE k NOT IN (SELECT id FROM u)",
+    "SELECT id FROM t WHERE id NOT IN (SELECT 2 * id FROM u)",
     "WITH g AS (SELECT id, count(*) n FROM t GROUP BY id) SELECT * FROM g a JOIN g b ON a.id = b.id + 1",
 ]
 
@@ -108,6 +109,14 @@ def session(warehouse):
         yield opened
 
 
+@pytest.fixture
+def spilled(monkeypatch):
+    """The size of each write to a spill file."""
+    sizes = []
+    monkeypatch.setattr(Spills, "count", lambda _, size: sizes.append(size))
+    return sizes
+
+
 def open_files():
     process = psutil.Process()
     return process.num_handles() if sys.platform == "win32" else process.num_fds()
@@ -115,30 +124,31 @@ def open_files():
 
 @pytest.mark.parametrize("tuning", TUNINGS)
 @pytest.mark.parametrize("query", IN_ORDER + JOINS)
-def test_spilled_rows_are_those_in_memory(session, tune, query, tuning):
+def test_spilled_rows_are_those_in_memory(session, tune, spilled, query, tuning):
     expected = session.sql(query)
-    assert expected.row_count and not expected.statistics.spilled_bytes
+    assert expected.row_count and not spilled
     tune(**TUNINGS[tuning])
     result = session.sql(query)
     arranged = list if query in IN_ORDER else sorted
     assert arranged(result.to_text().splitlines()) == arranged(expected.to_text().splitlines())
-    assert result.statistics.spilled_bytes or tuning != "nothing fits"
+    assert spilled or tuning != "nothing fits"
 
 
-def test_a_multi_insert_reads_its_spilled_input_for_each_table(session, tune):
+def test_a_multi_insert_reads_its_spilled_input_for_each_table(session, tune, spilled):
     tune(**SMALL_PARTS)
-    result = session.sql("""
+    session.sql("""
         CREATE TEMPORARY TABLE ids (id INT); CREATE TEMPORARY TABLE total (n BIGINT);
         FROM (SELECT * FROM t WHERE id >= 100) x
         INSERT INTO ids SELECT id WHERE id % 2 = 0 INSERT INTO total SELECT count(*)""")
-    assert result.statistics.spilled_bytes
+    assert spilled
     assert session.sql("SELECT * FROM ids").to_text().split() == list(map(str, range(100, 600, 2)))
     assert session.sql("SELECT * FROM total").to_text() == "500\n"
 
 
-def test_groups_that_shrink_in_rounds_do_not_spill(session, tune):
+def test_groups_that_shrink_in_rounds_do_not_spill(session, tune, spilled):
     tune(**SOME_ROOM)
-    assert not session.sql("SELECT hot, count(DISTINCT d) FROM t GROUP BY hot").statistics.spilled_bytes
+    assert session.sql("SELECT hot, count(DISTINCT d) FROM t GROUP BY hot").row_count == 4
+    assert not spilled
 
 
 @pytest.mark.parametrize("failure", [HiveError("no"), KeyboardInterrupt()])

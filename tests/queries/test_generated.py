@@ -10,7 +10,7 @@ from tests.oracle.generating.queries import Queries
 from tests.oracle.generating.values import COLUMNS, ROWS, literal_of
 from tests.oracle.reference_hive import Answer
 from tests.oracle.replay import product
-from tests.tunings import ALL_LARGE
+from tests.tunings import ALL_LARGE, ALL_SPILLED
 
 PRIMITIVE_COLUMN = re.compile("|".join(rf"\b{name}\b" for name in COLUMNS if "<" not in COLUMNS[name][0]))
 
@@ -62,6 +62,17 @@ def test_the_paths_for_large_inputs_change_no_answer(tmp_path, tune):
     tune(**ALL_LARGE)
     for (sql, answer, is_ordered), (_, expected, _) in zip(all_answers(2), as_shipped, strict=True):
         assert compared(answer, expected, ordered=is_ordered) is None, sql
+
+
+def test_spilling_changes_no_answer(execute, tune):
+    generator = Queries(4)
+    for statement in generator.setup:
+        assert execute(statement).error is None
+    queries = [generator.make() for _ in range(60)]
+    in_memory = [execute(query.sql) for query in queries]
+    tune(**ALL_SPILLED)
+    for query, answer in zip(queries, in_memory, strict=True):
+        assert compared(execute(query.sql), answer, ordered=query.is_ordered) is None, query.sql
 
 
 def test_a_query_gives_the_same_rows_on_several_reducers_without_map_joins(execute):

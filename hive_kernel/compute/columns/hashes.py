@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hive_kernel.compute.columns.column import Column, Numbers
-from hive_kernel.compute.columns.keys import _MIXER, _text_hashes, sortable_bits
+from hive_kernel.compute.columns.keys import MIXER, sortable_bits, text_hashes
 from hive_kernel.compute.columns.scaled import is_scaled, words_of
 from hive_kernel.core.datatypes import BINARY, VOID
 
@@ -16,7 +16,7 @@ def hash_rows(keys: Sequence[Column]) -> Numbers:
     """Unsigned words, whose high bits are the well mixed ones."""
     hashes = np.zeros(len(keys[0]), np.uint64)
     for key in keys:
-        hashes = (hashes ^ (hashes >> 32) ^ _words(key)) * _MIXER
+        hashes = (hashes ^ (hashes >> 32) ^ _words(key)) * MIXER
     return hashes
 
 
@@ -26,7 +26,7 @@ def _words(key: Column) -> Numbers:
     if dictionary := key.dictionary():
         return _words(dictionary[0]).take(dictionary[1].rows)
     if key.type.is_text or key.type == BINARY:
-        return _text_hashes(key.array)
+        return text_hashes(key.array)
     if is_scaled(key.type):
         numbers = words_of(key.array)[0]
     else:

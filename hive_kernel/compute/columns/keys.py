@@ -28,7 +28,7 @@ from hive_kernel.core.tuning import tuning
 Keys: TypeAlias = Any  # an array of NumPy's or of Arrow's
 
 _PARTITION_BITS = 6
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
+MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 _MAX_CODES = 2**62
 # Thresholds on the fraction of distinct values in a sample.
@@ -265,7 +265,7 @@ def _encode_integers_partitioned(values: Numbers) -> tuple[Indices, Numbers]:
 
 def _encode_texts_partitioned(strings: pa.Array) -> tuple[Indices, pa.Array]:
     """Each row's code, and each code's string or NULL."""
-    return _encode_partitioned(strings, _text_hashes, pa.concat_arrays, encode_array)
+    return _encode_partitioned(strings, text_hashes, pa.concat_arrays, encode_array)
 
 
 def encode_array(array: pa.Array) -> tuple[Indices, pa.Array]:
@@ -289,7 +289,7 @@ def _encode_partitioned(
     def partition(start: int) -> list[tuple[Indices, Keys]]:
         """For each partition, its rows from one block, and their keys."""
         some = keys[start : start + tuning.thread_block_rows]
-        parts = (hashes(some) * _MIXER >> (64 - _PARTITION_BITS)).astype(np.uint8)
+        parts = (hashes(some) * MIXER >> (64 - _PARTITION_BITS)).astype(np.uint8)
         order, sizes = parts.argsort(kind="stable"), np.bincount(parts, minlength=1 << _PARTITION_BITS)
         rows, partitioned = order + start, some.take(order)
         return [
@@ -312,11 +312,11 @@ def _encode_partitioned(
     return codes, concat(distinct)
 
 
-def _text_hashes(strings: pa.Array) -> Numbers:
+def text_hashes(strings: pa.Array) -> Numbers:
     """A hash of each string's length and of its first, middle and last eight bytes."""
     data, offsets = bytes_of(strings)
     starts, ends = offsets[:-1], offsets[1:]
     hashes, spare = (ends - starts).view(np.uint64), np.maximum(ends - starts - 8, 0)
     for positions in starts, starts + (spare >> 1), starts + spare:
-        hashes = hashes * _MIXER + words_at(data, positions, ends)
+        hashes = hashes * MIXER + words_at(data, positions, ends)
     return hashes if (valid := valid_of(strings)) is None else hashes * valid

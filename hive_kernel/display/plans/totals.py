@@ -31,6 +31,7 @@ class Total(Enum):
     PARTITIONS_READ = "partition read", "partitions read"
     ROWS_SHUFFLED = "row shuffled", "rows shuffled"
     BUSIEST_REDUCER = "on the busiest reducer", "on the busiest reducer"
+    BYTES_SPILLED = "spilled here", "spilled here"
 
 
 def totals(graph: Graph) -> dict[Total, int]:
@@ -56,6 +57,8 @@ def totals(graph: Graph) -> dict[Total, int]:
         loads = [max(node.loads.rows_by_reducer) for node in graph.shuffles if node.loads]
         found[Total.ROWS_SHUFFLED] = sum(node.rows or 0 for node in graph.shuffles)
         found[Total.BUSIEST_REDUCER] = max(loads, default=0)
+        counts = (node.operator.counted for node in graph.nodes if node.operator)
+        found[Total.BYTES_SPILLED] = sum(each.spilled_bytes for each in counts if each)
     return found
 
 
@@ -67,7 +70,7 @@ def figures(graphs: Sequence[Graph]) -> Iterator[Markup]:
     """Each total; where two plans differ in it, as `before → after`."""
     first, last = totals(graphs[0]), totals(graphs[-1])
     for total in (total for total in last if total in first):
-        as_text: Callable[[int], str] = in_bytes if total is Total.BYTES_READ else "{:,}".format
+        as_text: Callable[[int], str] = in_bytes if total in (Total.BYTES_READ, Total.BYTES_SPILLED) else "{:,}".format
         before, after = first[total], last[total]
         if before or after or total is Total.JOBS:
             was = tag("span", f"{as_text(before)} → ") if before != after else None
