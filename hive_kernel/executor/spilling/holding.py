@@ -32,7 +32,7 @@ class Held(NamedTuple):
         return drained(self.frames)
 
     def batches(self) -> list[Batch]:
-        batches = [*map(Computed, self.frames), *self.waiting]
+        batches: list[Batch] = [*map(Computed, self.frames), *self.waiting]
         self.frames.clear()
         return batches
 

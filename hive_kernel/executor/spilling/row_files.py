@@ -57,8 +57,8 @@ class RowFile:
             pieces = [rows.slice(start, stop - start).serialize() for start, stop in pairwise(cuts) if stop > start]
         blocks[blocks[:, ROWS] > 0, _BYTES] = [piece.size for piece in pieces]
         blocks[:, SIZE] += np.maximum(blocks[:, _BYTES] - self._header_bytes, 0)
-        blocks[:, _START] = self._file.append(list(map(memoryview, pieces))) + blocks[:, _BYTES].cumsum()
-        blocks[:, _START] -= blocks[:, _BYTES]
+        start = self._file.append([memoryview(piece) for piece in pieces])
+        blocks[:, _START] = start + blocks[:, _BYTES].cumsum() - blocks[:, _BYTES]
         return blocks
 
     def read(self, blocks: Blocks) -> pd.DataFrame:
