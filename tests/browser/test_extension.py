@@ -98,7 +98,7 @@ def test_a_first_session(open_notebook, installed, lab_server):
     untitled = page.locator(".jp-NotebookPanel").last
     untitled.locator(".cm-content").fill("SELECT version()")
     page.keyboard.press("Shift+Enter")
-    expect(untitled.locator(".jp-OutputArea td")).to_contain_text("4.0.1")
+    expect(untitled.get_by_role("cell")).to_contain_text("4.0.1")
 
 
 def test_browsers_ask_again_for_the_extensions_files(lab_server):
