@@ -30,4 +30,6 @@ def handles(*kinds: type[Parsed]) -> Callable[[Handler[Parsed]], Handler[Parsed]
 def execute(statement: Statement, environment: Environment, context: Context) -> Result:
     load_all_in("hive_kernel.commands")
     with context.spills:
-        return _HANDLERS[type(statement)](statement, environment, context)
+        result = _HANDLERS[type(statement)](statement, environment, context)
+    result.statistics.spilled_bytes = context.spills.size
+    return result

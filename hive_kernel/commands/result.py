@@ -34,6 +34,7 @@ class Statistics:
     partitions_read: int = 0
     partitions_total: int = 0
     server: str | None = None  # where it ran, unless that was here
+    spilled_bytes: int = 0  # written to disk for a while, for lack of memory
 
 
 @dataclass(repr=False)

@@ -15,7 +15,7 @@ from hive_kernel.compute.columns.column import Column
 from hive_kernel.core.datatypes import DataType
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.notices import Notice
-from hive_kernel.core.wording import counted
+from hive_kernel.core.wording import counted, in_bytes
 from hive_kernel.display.markup import CONTROLS, Content, joined, shortened, tag, visible
 
 MAX_CELL_LENGTH = 1_000
@@ -116,6 +116,8 @@ def costs(statistics: Statistics) -> str:
     if statistics.partitions_total:
         total = counted(statistics.partitions_total, "partition")
         parts.append(f"{statistics.partitions_read:,} of {total} read")
+    if statistics.spilled_bytes:
+        parts.append(f"{in_bytes(statistics.spilled_bytes)} spilled to disk")
     if statistics.server:
         parts.append(f"on {statistics.server}")
     return " · ".join(parts)

@@ -3,6 +3,7 @@
 import errno
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,7 @@ import pytest
 from hive_kernel import HiveError, Session
 from hive_kernel.core import memory
 from hive_kernel.core.spill_files import Spills
+from hive_kernel.display.tables import costs
 from hive_kernel.executor import sort
 from tests.tunings import ALL_SPILLED
 
@@ -143,6 +145,15 @@ def test_a_multi_insert_reads_its_spilled_input_for_each_table(session, tune, sp
     assert spilled
     assert session.sql("SELECT * FROM ids").to_text().split() == list(map(str, range(100, 600, 2)))
     assert session.sql("SELECT * FROM total").to_text() == "500\n"
+
+
+def test_the_footer_and_the_plan_say_what_spilled(session, tune):
+    query = "SELECT * FROM t ORDER BY s"
+    assert "spilled" not in costs(session.sql(query).statistics)
+    assert "Spilled" not in session.sql(f"EXPLAIN ANALYZE {query}").to_text()
+    tune(**SMALL_PARTS)
+    assert re.search(r" · [\d.]+ .B spilled to disk$", costs(session.sql(query).statistics))
+    assert session.sql(f"EXPLAIN ANALYZE {query}").to_text().count("Spilled: Data size: ") == 1
 
 
 def test_groups_that_shrink_in_rounds_do_not_spill(session, tune, spilled):
