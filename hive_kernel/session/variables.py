@@ -24,7 +24,8 @@ def frame_named(name: str, variables: Mapping[str, object]) -> pd.DataFrame | No
     """A table's name comes in lower case, so `Sales` answers to it where there is no `sales`."""
     if isinstance(exact := variables.get(name), pd.DataFrame):
         return exact
-    frames = {key: value for key, value in variables.items() if isinstance(value, pd.DataFrame) and key.lower() == name}
+    named = (key for key in variables if str(key).lower() == name)
+    frames = {key: value for key in named if isinstance(value := variables[key], pd.DataFrame)}
     if len(frames) > 1:
         hint = "HiveQL's names ignore case. Give one of them another name."
         raise HiveError(f"{name} could be the DataFrame {' or '.join(frames)}", hint=hint)

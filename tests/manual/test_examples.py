@@ -13,8 +13,7 @@ import pytest
 from hive_kernel import Result, Session
 from hive_kernel.commands import dispatch
 from hive_kernel.compute.columns.column import Column
-from hive_kernel.compute.functions import built_ins
-from hive_kernel.compute.functions.registry import scalar
+from hive_kernel.compute.functions.registry import BUILT_INS, scalar
 from hive_kernel.core.datatypes import STRING
 from hive_kernel.sql import commands as grammar
 from hive_kernel.sql.tree import Statement
@@ -233,8 +232,8 @@ def test_following_rows(page):
 @runs("python", "docs/contributing.md")
 def test_a_function_and_a_statement_can_be_added_as_described(page, rows, monkeypatch):
     rows("SELECT 1")  # The real ones declare themselves first.
-    monkeypatch.setitem(built_ins(), "shout", None)
-    del built_ins()["shout"]
+    monkeypatch.setitem(BUILT_INS, "shout", None)
+    del BUILT_INS["shout"]
     monkeypatch.setattr(grammar, "OPENINGS", dict(grammar.OPENINGS))
     monkeypatch.setattr(dispatch, "_HANDLERS", dict(dispatch._HANDLERS))
     names = {

@@ -75,6 +75,15 @@ class Column:
         return Column(type_, pa.array(values, type_.arrow, mask=None if valid is None else ~valid))
 
     @staticmethod
+    def from_filled(type_: DataType, values: Numbers, valid: Mask | None) -> Column:
+        """As `from_numpy`, for numbers of the type's own width that are zero wherever they are NULL."""
+        column = Column.from_numpy(type_, values, valid)
+        if column.has_nulls:
+            column._filled = values.view()
+            column._filled.flags.writeable = False
+        return column
+
+    @staticmethod
     def constant(type_: DataType, value: Any, length: int = 1) -> Constant:
         return Constant(Column.of(type_, [value]), length)
 

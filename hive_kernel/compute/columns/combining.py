@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hive_kernel.compute.columns.column import Column, Constant, Gathered
+from hive_kernel.compute.columns.column import Column, Constant, Gathered, known
 from hive_kernel.compute.columns.scaled import Scaled, digits_of, is_scaled
 from hive_kernel.compute.columns.selection import Indices, Mask, Selection
 from hive_kernel.core.datatypes import VOID, DataType
@@ -29,10 +29,11 @@ def concatenate(columns: Sequence[Column]) -> Column:
             return Scaled(first.type, concatenate(digits))
     if not (first.type.is_numeric or first.type.is_temporal) and (shared := _concatenate_as_dictionary(columns)):
         return shared
-    if first.type.is_integral and not any(column.has_nulls for column in columns):
+    if first.type.is_integral:
         values = [column.values() for column in columns]
         with reserve(sum(each.nbytes for each in values)):
-            return Column.from_numpy(first.type, np.concatenate(values))
+            valid = np.concatenate(list(map(known, columns))) if any(each.has_nulls for each in columns) else None
+            return Column.from_filled(first.type, np.concatenate(values), valid)
     return _concatenate_arrays(columns)
 
 

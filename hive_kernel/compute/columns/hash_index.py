@@ -65,7 +65,12 @@ class HashIndex:
         """Which of these keys some indexed row has."""
         if not self._is_direct:
             return self._look_up(keys) > 0
-        found: Mask = self._present.take(self._packed(keys), mode="clip")
+        found: Mask
+        if self._unbroken_range:
+            values, (low, high) = keys[0].values(), self._unbroken_range
+            found = (values >= low) & (values <= high)
+        else:
+            found = self._present.take(self._packed(keys), mode="clip")
         return found if (valid := self._valid_of(keys)) is None else found & valid
 
     def has_key_between(self, low: int, high: int) -> bool:
@@ -165,9 +170,20 @@ class HashIndex:
         return self._bloom_filter.passing(keys)
 
     @cached_property
+    def _unbroken_range(self) -> tuple[int, int] | None:
+        """The ends of one column's keys, if it has all between them. Comparing is faster than a look-up."""
+        if len(self.columns) > 1 or not len(values := self._known_values()):
+            return None
+        low, high = int(values.min()), int(values.max())
+        return (low, high) if high - low < len(values) and np.count_nonzero(self._present) > high - low else None
+
+    @cached_property
     def _sorted_values(self) -> Numbers:
-        values = self.columns[0].values().astype(np.int64, copy=False)
-        return np.sort(values if self._rows is None else values.take(self._rows))
+        return np.sort(self._known_values().astype(np.int64, copy=False))
+
+    def _known_values(self) -> Numbers:
+        values = self.columns[0].values()
+        return values if self._rows is None else values.take(self._rows)
 
     @cached_property
     def _bloom_filter(self) -> BloomFilter:

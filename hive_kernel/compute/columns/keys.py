@@ -200,9 +200,13 @@ def _rank_by_sorting(values: Numbers) -> Codes:
 
 def sortable_bits(values: Numbers) -> Numbers:
     """Integers in the order of these doubles, with NaN above infinity as in Java, and one zero."""
-    bits = np.where(np.isnan(values), np.nan, values.astype(np.float64) + 0.0).view(np.int64)
-    sortable: Numbers = bits ^ ((bits >> 63) & np.iinfo(np.int64).max)
-    return sortable
+    doubles = np.add(values, 0.0, dtype=np.float64)
+    doubles[np.isnan(doubles)] = np.nan
+    bits: Numbers = doubles.view(np.int64)
+    flipped = bits >> 63
+    flipped &= np.iinfo(np.int64).max
+    bits ^= flipped
+    return bits
 
 
 def _encode_by_hashing(column: Column, ordered: bool) -> Codes:

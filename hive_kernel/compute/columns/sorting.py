@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.column import Column, Constant
+from hive_kernel.compute.columns.comparing import GREATER, LESS, compare
 from hive_kernel.compute.columns.keys import (
     Codes,
     as_integers,
@@ -81,6 +82,8 @@ def order_of(codes: Codes, limit: int | None = None) -> Indices:
 
 
 def _sort_by_prefixes(keys: Sequence[SortColumn], count: int, limit: int | None) -> Indices:
+    if limit is not None and (rows := _within_sampled_bound(keys[0], limit)) is not None:
+        return _sorted_among(rows, keys, limit)
     if limit is not None and limit < count and (prefixes := _prefix_codes(keys[0], _PACKED_BITS - 2)):
         return _sorted_among(np.flatnonzero(prefixes.codes <= np.partition(prefixes.codes, limit)[limit]), keys, limit)
     if limit is None and (prefixes := _codes_through_first_double(keys, _PACKED_BITS - 2 - count.bit_length())):
@@ -90,6 +93,17 @@ def _sort_by_prefixes(keys: Sequence[SortColumn], count: int, limit: int | None)
         order[tied] = _sorted_among(order.take(tied), keys, None)
         return order
     return order_of(sort_codes(keys), limit)
+
+
+def _within_sampled_bound(key: SortColumn, limit: int) -> Indices | None:
+    """The rows that come no later than a sample's first `limit` do, where that leaves few: one comparison finds them."""
+    column, step = key.column, tuning.rows_per_top_n_sample
+    if not column.type.is_numeric or limit * step * step >= len(column):
+        return None
+    sample = column.take(np.arange(0, len(column), step))
+    bound = Constant(sample.take(sort_order([key._replace(column=sample)], limit + 1)[-1:]), len(column))
+    rows = np.flatnonzero(~compare(LESS if key.descending else GREATER, column, bound).values())
+    return rows if len(rows) <= len(sample) else None
 
 
 def _sorted_among(rows: Indices, keys: Sequence[SortColumn], limit: int | None) -> Indices:
@@ -120,7 +134,9 @@ def _prefix_codes(key: SortColumn, bits: int) -> Codes | None:
         return None
     low, high = int(numbers.min()), int(numbers.max())
     dropped = max(0, (high - low).bit_length() - bits)
-    codes, valid = (numbers >> dropped) - (low >> dropped) + 1, key.column.valid()
+    codes, valid = numbers >> dropped, key.column.valid()
+    codes -= low >> dropped
+    codes += 1
     return _directed(Codes(codes if valid is None else codes * valid, ((high - low) >> dropped) + 3), key)
 
 

@@ -139,7 +139,8 @@ class ArrowReader:
         if pa.types.is_decimal64(arrow):
             return Scaled(DecimalType(arrow.precision, arrow.scale), Column(BIGINT, array.view(BIGINT.arrow)))
         if pa.types.is_decimal128(arrow) and 0 <= arrow.scale <= arrow.precision <= _MAX_SAFE_BIGINT_DIGITS:
-            digits = Column.from_numpy(BIGINT, np.ascontiguousarray(words_of(array)[0]), valid_of(array))
+            low, valid = words_of(array)[0], valid_of(array)
+            digits = Column.from_filled(BIGINT, np.ascontiguousarray(low) if valid is None else low * valid, valid)
             return Scaled(DecimalType(arrow.precision, arrow.scale), digits)
         if arrow == DATE.arrow:
             return dates_of(Column(DATE, array).values(), valid_of(array), self.calendar)
