@@ -35,6 +35,8 @@ class RuntimePruning:
 
     def skipped(self, source: ScannedFile) -> frozenset[int]:
         """Most of a file's stripes or none, since the cache holds a part of a split apart from the whole."""
+        if not self._context.settings.flag("hive.optimize.ppd"):
+            return frozenset()
         table, skipped = self._scan.table, set[int]()
         stored = {column.name for column in table.columns}
         for name, keys in self._filters:

@@ -96,7 +96,7 @@ def _sort_by_prefixes(keys: Sequence[SortColumn], count: int, limit: int | None)
 
 
 def _within_sampled_bound(key: SortColumn, limit: int) -> Indices | None:
-    """The rows that come no later than a sample's first `limit` do, where that leaves few: one comparison finds them."""
+    """The rows that come no later than a sample's first `limit` do, if those are few. One comparison finds them."""
     column, step = key.column, tuning.rows_per_top_n_sample
     if not column.type.is_numeric or limit * step * step >= len(column):
         return None
