@@ -14,7 +14,7 @@ from IPython.display import publish_display_data
 
 from hive_kernel.core.errors import HiveError
 from hive_kernel.display.markup import tag
-from hive_kernel.display.outputs import Output, has_kernel, publish
+from hive_kernel.display.outputs import Output, has_kernel, in_a_row, publish
 from hive_kernel.display.tables import failure
 from hive_kernel.display.theme import themed
 
@@ -36,8 +36,9 @@ class Live:
 
         box = ipywidgets.VBox([Lifeline(identity=self._identity), *widgets()]).add_class("hq-widgets")
         view = {"version_major": 2, "version_minor": 0, "model_id": box.model_id}
-        publish_display_data({"application/vnd.jupyter.widget-view+json": view, "text/plain": ""})
-        publish(self._labelled(still), self._identity, may_draw=True)
+        with in_a_row:
+            publish_display_data({"application/vnd.jupyter.widget-view+json": view, "text/plain": ""})
+            publish(self._labelled(still), self._identity, may_draw=True)
 
     def update(self, still: Output) -> None:
         """The widgets now show this."""

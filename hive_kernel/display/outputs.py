@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from typing import NamedTuple
 
 from IPython.core.getipython import get_ipython
@@ -9,6 +10,9 @@ from IPython.display import publish_display_data
 from markupsafe import Markup
 
 from hive_kernel.display.export import copy_of_pictures, exportable, hiding_its_copy
+
+# Held while outputs are sent that must be neighbours, since progress is shown from another thread.
+in_a_row = threading.RLock()
 
 
 class Output(NamedTuple):
@@ -28,10 +32,11 @@ def publish(output: Output, identity: str | None = None, *, update: bool = False
     """
     copy = copy_of_pictures(output.html) if has_kernel() else None
     html = hiding_its_copy(output.html) if copy else output.html
-    _send({"text/html": exportable(str(html)), "text/plain": output.text}, identity, update)
-    if copy or may_draw:
-        pictures = {"image/svg+xml": str(copy)} if copy else {}
-        _send({**pictures, "text/plain": ""}, identity and f"{identity}-copy", update)
+    with in_a_row:
+        _send({"text/html": exportable(str(html)), "text/plain": output.text}, identity, update)
+        if copy or may_draw:
+            pictures = {"image/svg+xml": str(copy)} if copy else {}
+            _send({**pictures, "text/plain": ""}, identity and f"{identity}-copy", update)
 
 
 def _send(data: dict[str, str], identity: str | None, update: bool) -> None:
