@@ -22,6 +22,7 @@ _UNWANTED = re.compile(
     "|".join(
         [
             r"<div[^>]*><style>.*?</style></div>",  # GitHub drops them, and so does JupyterLab in a fresh clone.
+            r"<style scoped>.*?</style>",  # of a DataFrame
             r" hq-[0-9a-f]{32}",
             r" Time: \d+\.\d\d ms",  # of an operator, under EXPLAIN ANALYZE
             rf" · {_TIME}\b",

@@ -14,7 +14,7 @@ from tests.tutorials.running import CONTENTS, FOLDER, KERNELS, TUTORIALS, code_c
 from tests.tutorials.save import settled
 
 BINDER_MEMORY = 1_000_000_000
-HINT = re.compile(r'class="hq-(?:notice|warning)\b')
+HINT = re.compile(r'class="[^"]*\bhq-(?:notice|warning)\b')
 TABLE = re.compile(r"<table>.*?</table>", re.DOTALL)
 FIELD = re.compile(r"<t[dh]\b[^>]*>(.*?)</t[dh]>", re.DOTALL)
 each_tutorial = pytest.mark.parametrize("path", TUTORIALS, ids=lambda path: path.stem)
