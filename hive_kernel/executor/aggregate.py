@@ -17,6 +17,7 @@ import numpy as np
 import pandas as pd
 
 from hive_kernel.compute.columns.column import Column, Constant
+from hive_kernel.compute.columns.combining import concatenate
 from hive_kernel.compute.columns.comparing import GREATER, compare
 from hive_kernel.compute.columns.groups import Groups, distinct_rows
 from hive_kernel.compute.columns.hashes import hash_rows
@@ -281,9 +282,14 @@ def _in_rounds(
 
 def _repeat_often(keys: Sequence[str], frames: Sequence[pd.DataFrame]) -> bool:
     """By all the rows of some of the keys. A sample of the rows would seldom have a key twice."""
-    hashes = (hash_rows([Columns(frame)[label] for label in keys]) >> 32 for frame in frames)
-    sampled = np.concatenate([some[some % _ONE_KEY_IN_SAMPLED == 0] for some in hashes])
-    return len(pd.unique(sampled)) <= _GOOD_REDUCTION * len(sampled)
+
+    def sample(frame: pd.DataFrame) -> list[Column]:
+        columns = [Columns(frame)[label] for label in keys]
+        rows = Selection(np.flatnonzero((hash_rows(columns) >> 32) % _ONE_KEY_IN_SAMPLED == 0))
+        return [column.take(rows) for column in columns]
+
+    sampled = list(map(concatenate, zip(*map(sample, frames), strict=True)))
+    return Groups.by(sampled).count <= _GOOD_REDUCTION * len(sampled[0])
 
 
 def _with_least_keys(batches: Sequence[Batch], key: Field, limit: int, execution: Execution) -> Sequence[Batch]:

@@ -35,6 +35,7 @@ from hive_kernel.planner.logical.nodes import SortKey, field_for
 
 _MAX_PARTS = 512  # With more, a batch's blocks would be too small to repay their calls.
 _SAMPLED_PER_PART = 32
+_SHARE_OF_BOUNDS_KEPT = 0.9
 _TOLERATED_EXCESS = 2.5  # A part of up to so many times the usual size is not shuffled again.
 
 _ONE_KEY_HINT = (
@@ -182,10 +183,10 @@ def _bounds(samples: Sequence[Sequence[SortColumn]], count: int) -> list[SortCol
 
 
 def _leading_keys(bounds: Sequence[SortColumn]) -> Sequence[SortColumn]:
-    """As few as tell the bounds apart, since each costs a sort of every batch."""
+    """As few as tell most of the bounds apart, since each costs a sort of every batch."""
     columns = [key.column for key in bounds]
-    different = Groups.by(columns).count
-    return next(bounds[:width] for width in range(1, len(bounds) + 1) if Groups.by(columns[:width]).count == different)
+    enough = _SHARE_OF_BOUNDS_KEPT * Groups.by(columns).count
+    return next(bounds[:width] for width in range(1, len(bounds) + 1) if Groups.by(columns[:width]).count >= enough)
 
 
 def _by_range(bounds: Sequence[SortColumn]) -> Partitioner:
