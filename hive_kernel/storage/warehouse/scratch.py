@@ -18,7 +18,8 @@ from hive_kernel.storage.metastore import catalog_file
 from hive_kernel.storage.warehouse.files import names_in
 from hive_kernel.storage.warehouse.journal import destroy
 
-_RETRY_SECONDS = 0.005
+# Many writers that ask without pause would take the processor from the one that has the lock.
+_FIRST_PAUSE, _MAX_PAUSE = 0.005, 0.1
 
 _TEMPORARY_TABLES = "tmp/hive"
 
@@ -47,11 +48,12 @@ class FileLock:
         return True
 
     def acquire(self) -> None:
-        started = time.monotonic()
+        started, pause = time.monotonic(), _FIRST_PAUSE
         while not self.try_acquire():
             if time.monotonic() - started > catalog_file.MAX_WAIT_SECONDS:
                 raise ExecutionError(f"The warehouse is locked: {self.path}", hint=catalog_file.BUSY_HINT)
-            time.sleep(_RETRY_SECONDS)
+            time.sleep(pause)
+            pause = min(1.5 * pause, _MAX_PAUSE)
         with suppress(OSError):
             os.utime(self.path)
 
