@@ -45,7 +45,7 @@ class Live:
         publish(self._labelled(still), self._identity, update=True, may_draw=True)
 
     def _labelled(self, still: Output) -> Output:
-        label = themed(tag("div", tag("small", tag("i", _RERUN)), class_="hq-rerun"), styles=("live",))
+        label = themed(tag("div", tag("small", tag("em", _RERUN)), class_="hq-rerun"), styles=("live",))
         return still._replace(html=tag("div", label, still.html, class_=f"hq-still {self._identity}"))
 
 

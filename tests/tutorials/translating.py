@@ -12,6 +12,7 @@ from hive_kernel.classroom.judging import Grade
 from hive_kernel.classroom.languages import Language, blocks_of, find_language
 from hive_kernel.classroom.learner import Learner
 from hive_kernel.classroom.sheets import find_sheet, lessons
+from hive_kernel.display.export import exportable
 from tests.tutorials.running import CONTENTS, FOLDER, TUTORIALS, read
 
 NOTEBOOKS = [CONTENTS, *TUTORIALS]
@@ -39,7 +40,7 @@ def translated(path, language):
             cell.source = f"{line[0]} --lang {language.code}{cell.source[line.end() :]}"
             if cell.outputs:
                 card = Learner(find_language(language.code)).ask(line[1])
-                data = {"text/html": str(card.html), "text/plain": card.text}
+                data = {"text/html": exportable(card.html), "text/plain": card.text}
                 cell.outputs = [nbformat.v4.new_output("display_data", data)]
     title, _, rest = notebook.cells[0].source.partition("\n\n")
     notebook.cells[0].source = f"{title}\n\n> {language.say(NOTE, path.name)}\n\n{rest}"
