@@ -25,7 +25,12 @@ WITH_SUBQUERIES = [
     "d.id + s.n > (SELECT max(week) FROM days)",
 ]
 TOTALS = "count(*), count(s.n), sum(s.price), sum(s.price * s.n / 3), avg(s.n), avg(s.price), min(s.price), max(s.n)"
+PIVOT = """sum(CASE WHEN d.week = 1 THEN s.price END),
+    avg(if(d.id > s.day - d.week, s.n, 1)), count(if(d.id = 1, s.n, NULL)),
+    sum(CASE WHEN d.week = 0 THEN 1 WHEN d.id > 3 THEN s.n ELSE 0 END), min(CASE WHEN s.day > 2 THEN s.price END),
+    avg(CASE WHEN d.week = 1 THEN s.price END), count(CASE WHEN d.week = 1 THEN 1 END)"""
 QUERIES = [
+    f"SELECT d.id, {PIVOT} {STAR.format('')} GROUP BY d.id",
     *(f"SELECT d.week, {TOTALS} {STAR.format(kind)} GROUP BY d.week" for kind in JOINS),
     f"SELECT d.week, d.id, {TOTALS} {STAR.format('')} GROUP BY d.week, d.id WITH CUBE",
     f"SELECT {TOTALS} {STAR.format('')} AND s.day + d.week > 99",
@@ -97,7 +102,9 @@ def test_a_subquery_filters_its_table_before_the_join(star, rows, as_large, oper
     assert {each.scan.table.name for each in test.walk() if isinstance(each, ScanExec)} == {"days"}
 
 
-@pytest.mark.parametrize(("calls", "steps"), [(TOTALS, 2), ("sum(s.n / 3D)", 1), ("sum(CAST(s.n AS DECIMAL(28)))", 1)])
+@pytest.mark.parametrize(
+    ("calls", "steps"), [(TOTALS, 2), (PIVOT, 2), ("sum(s.n / 3D)", 1), ("sum(CAST(s.n AS DECIMAL(28)))", 1)]
+)
 def test_sales_are_grouped_before_the_join_if_that_is_exact(star, rows, as_large, operators, calls, steps):
     as_large()
     rows(f"SELECT d.week, {calls} {STAR.format('')} GROUP BY d.week")

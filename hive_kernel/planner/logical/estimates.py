@@ -30,6 +30,7 @@ from hive_kernel.planner.logical.nodes import (
     Plan,
     Project,
     Scan,
+    Union,
     Values,
     references_of,
     scans_of,
@@ -156,6 +157,8 @@ class Estimator:
                 self._note_renames(plan.keys)
                 free = (key for key in plan.keys.values() if key not in self._fixed)
                 return min(inputs[0], math.prod(self._distinct_values(key, inputs[0]) for key in free))
+            case Union():
+                self._note_renames(dict(zip(plan.outputs, plan.branches[0].fields, strict=True)))
             case Limit():
                 return min(inputs[0], plan.count)
             case Join():
@@ -214,6 +217,9 @@ def _deciding_counts(plan: Plan) -> set[Field]:
             fields |= references_of(node.expressions())
         elif isinstance(node, Aggregate):
             fields |= references_of(node.keys.values())
+        elif isinstance(node, Union):
+            pairs = zip(node.outputs, node.branches[0].fields, strict=True)
+            fields |= {own for output, own in pairs if output in fields}
         elif isinstance(node, Project):
             fields |= references_of(value for field, value in node.outputs.items() if field in fields)
     return fields

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from hive_kernel.compute.expressions.building import aggregate_of, call, cast_to
-from hive_kernel.compute.expressions.nodes import Field, Literal
+from hive_kernel.compute.expressions.nodes import Expr, Literal
 from hive_kernel.compute.functions.aggregates.sums import AVERAGE_OF_PARTS
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, DOUBLE, MAX_PRECISION, DecimalType
@@ -14,10 +14,10 @@ from hive_kernel.planner.logical.nodes import AggregateCall
 _ROLLED_UP_BY = {"sum": "sum", "count": "$sum0", "min": "min", "max": "max"}
 
 
-def rolled_up(wanted: AggregateCall, finer: Callable[[str], Field | None], context: Context) -> AggregateCall | None:
+def rolled_up(wanted: AggregateCall, finer: Callable[[str], Expr | None], context: Context) -> AggregateCall | None:
     """The call that gives the same value. `finer` gives the finer groups' aggregate of a name, on its arguments."""
 
-    def part_for(name: str) -> Field | None:
+    def part_for(name: str) -> Expr | None:
         """Not a sum of the widest decimals, which is NULL both for no values and where it overflowed."""
         part = finer(name)
         is_widest = part is not None and isinstance(part.type, DecimalType) and part.type.precision == MAX_PRECISION
