@@ -20,6 +20,7 @@ from hive_kernel.compute.expressions.implication import fixed_values
 from hive_kernel.compute.expressions.nodes import Expr, Field
 from hive_kernel.core.cancellation import run_cancellable
 from hive_kernel.core.context import Context
+from hive_kernel.core.datatypes import BOOLEAN
 from hive_kernel.core.threads import parallel_map
 from hive_kernel.core.tuning import tuning
 from hive_kernel.planner.logical.nodes import (
@@ -210,13 +211,14 @@ class Estimator:
 
 
 def _deciding_counts(plan: Plan) -> set[Field]:
-    """The fields that filters, joins and groups read, and those that they are made from."""
+    """The fields that filters, joins, groups and their CASEs test, and those that they are made from."""
     fields: set[Field] = set()
     for node in plan.walk():
         if isinstance(node, Filter | Join):
             fields |= references_of(node.expressions())
         elif isinstance(node, Aggregate):
-            fields |= references_of(node.keys.values())
+            tests = (part for each in node.expressions() for part in each.operands if part.type == BOOLEAN)
+            fields |= references_of([*node.keys.values(), *tests])
         elif isinstance(node, Union):
             pairs = zip(node.outputs, node.branches[0].fields, strict=True)
             fields |= {own for output, own in pairs if output in fields}
