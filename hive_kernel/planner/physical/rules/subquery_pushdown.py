@@ -24,12 +24,11 @@ def push_subqueries(plan: Plan, estimator: Estimator) -> Plan:
         read = references_of(node.expressions())
         node = node.map_inputs(lambda source: rewrite(source, read | read_above))
         if isinstance(node, Join) and node.kind in (JoinKind.SEMI, JoinKind.ANTI):
-            join = node
-            return (
-                pushed(join.left, read - join.right.field_set, lambda rows: join.with_inputs([rows, join.right]))
-                or node
-            )
+            return with_test_pushed(node, read - node.right.field_set)
         return with_scalars_pushed(node, read_above) if isinstance(node, Filter) else node
+
+    def with_test_pushed(join: Join, read: Set[Field]) -> Plan:
+        return pushed(join.left, read, lambda rows: join.with_inputs([rows, join.right]), join.right) or join
 
     def with_scalars_pushed(node: Filter, read_above: Set[Field]) -> Plan:
         source, joins = node.input, list[Join]()
@@ -47,14 +46,16 @@ def push_subqueries(plan: Plan, estimator: Estimator) -> Plan:
                 joined = join.with_inputs([joined, join.right])
             return Project(filtered(joined, moved), {field: field for field in rows.fields})
 
-        below = pushed(source, references_of(moved) - scalars, test)
+        below = pushed(source, references_of(moved) - scalars, test, joins[0].right)
         return filtered(below, [each for each in conjuncts(node.predicate) if each not in moved]) if below else node
 
-    def pushed(source: Plan, read: Set[Field], test: _Test) -> Plan | None:
+    def pushed(source: Plan, read: Set[Field], test: _Test, subquery: Plan) -> Plan | None:
+        """To no more rows than it tests now, and no fewer than the subquery has, which then stays the build side."""
         if not any(isinstance(node, Join) for node in source.walk()):
             return None
         estimator.sample(plan)
-        return _below_a_join(source, read, test, lambda rows: estimator.rows(rows) <= estimator.rows(source))
+        fewest, most = estimator.rows(subquery), estimator.rows(source)
+        return _below_a_join(source, read, test, lambda rows: fewest <= estimator.rows(rows) <= most)
 
     return rewrite(plan, frozenset())
 
@@ -63,8 +64,8 @@ def _is_uncorrelated_scalar(join: Join) -> bool:
     return join.kind is JoinKind.SINGLE and not join.keys and join.residual is None
 
 
-def _below_a_join(node: Plan, read: Set[Field], test: _Test, is_small: Callable[[Plan], bool]) -> Plan | None:
-    """With the test on the deepest input of a join that has what it reads and is small; None if there is none."""
+def _below_a_join(node: Plan, read: Set[Field], test: _Test, has_right_size: Callable[[Plan], bool]) -> Plan | None:
+    """With the test on the deepest input of a join that has what it reads and the right size; None if there is none."""
     if isinstance(node, Join):
         # Not on a side that an outer join pads with NULLs, nor on one that it only looks rows up in.
         sides = [0, 1] if node.kind is JoinKind.INNER else [] if node.preserves[1] else [0]
@@ -72,8 +73,8 @@ def _below_a_join(node: Plan, read: Set[Field], test: _Test, is_small: Callable[
         sides = [0] if isinstance(node, Filter | Project) else []
     for side in sides:
         if read <= (source := node.inputs[side]).field_set:
-            tested = _below_a_join(source, read, test, is_small)
-            if tested is None and isinstance(node, Join) and is_small(source):
+            tested = _below_a_join(source, read, test, has_right_size)
+            if tested is None and isinstance(node, Join) and has_right_size(source):
                 tested = test(source)
             if tested is not None:
                 return node.with_inputs([*node.inputs[:side], tested, *node.inputs[side + 1 :]])
