@@ -42,9 +42,7 @@ async function highlighting(load, icon) {
       extensions.addExtension({
         name: "hiveql-notebook:language-by-magic",
         factory: ({ model }) =>
-          model.type === "code"
-            ? EditorExtensionRegistry.createImmutableExtension(languageByMagic(model, { hiveql, python }, state))
-            : null,
+          EditorExtensionRegistry.createImmutableExtension(languageByMagic(model, { hiveql, python }, state)),
       });
     },
   };

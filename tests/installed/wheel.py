@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 CHECKOUT = Path(__file__).parents[2]
-JUPYTER_PACKAGES = ("anywidget", "ipykernel", "jupyterlab", "jupyterlab-widgets", "nbconvert")
+JUPYTER_PACKAGES = ("jupysql-plugin", "anywidget", "ipykernel", "jupyterlab", "jupyterlab-widgets", "nbconvert")
 
 
 @dataclass(frozen=True)
