@@ -45,7 +45,7 @@ REPORT = """\
 Hive 2.3: 6 of 11 statements failed
 Hive 4: 7 of 11 statements failed
 
-Not checked: it needs a program, Python or a file outside the folder (2)
+Not checked: it needs a program, a function of its own or a file outside the folder (2)
   week10/Report.SQL:3, on Hive 2.3 and 4:
   week10/Report.SQL:4, on Hive 2.3 and 4:
 

@@ -27,7 +27,7 @@ _SUFFIXES = (".hql", ".hive", ".q", ".sql")
 _NOT_THE_COURSES = shutil.ignore_patterns(".*", "node_modules", WAREHOUSE_NAME)
 # The first that fits an error's class and its first line is its cause.
 _CAUSES: Sequence[tuple[type[HiveError], str, str]] = (
-    (sandbox.AccessError, "", "Not checked: it needs a program, Python or a file outside the folder"),
+    (sandbox.AccessError, "", "Not checked: it needs a program, a function of its own or a file outside the folder"),
     (UnsupportedError, "", "Hive does this, and this project does not"),
     (HiveError, r"\} has no value", "A variable has no value: give it with --hivevar"),
     (ParseError, "", "It is not this Hive's syntax"),
