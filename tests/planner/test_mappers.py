@@ -105,6 +105,12 @@ def test_each_mapper_runs_its_own_script_in_a_query_as_in_analyze(session, engin
     assert lines(session, f"SELECT sum(n) FROM ({counts} UNION ALL {counts}) t") == ["10000.0"]
 
 
+def test_each_mapper_of_a_materialized_view_writes_a_file(session):
+    created = session.sql(f"{split_at(50000)} {NO_MERGE} CREATE MATERIALIZED VIEW v AS SELECT order_id FROM {ORDERS}")
+    assert "5,000 rows" in created.summary
+    assert "Found 3 items" in session.sql("dfs -ls /user/hive/warehouse/own.db/v").to_text()
+
+
 def test_each_branch_of_a_multi_insert_has_its_own_tasks(session):
     session.sql(f"""{split_at(50000)} {NO_MERGE} CREATE TABLE a (n INT); CREATE TABLE b (n INT);
         FROM {ORDERS} INSERT INTO a SELECT order_id INSERT INTO b SELECT count(*) GROUP BY city""")

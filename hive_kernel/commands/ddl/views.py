@@ -10,7 +10,7 @@ from hive_kernel.commands.definitions.clauses import as_ddl_failure, check_colum
 from hive_kernel.commands.definitions.kinds import hash_properties
 from hive_kernel.commands.definitions.tables import already_exists, define_table, new_table
 from hive_kernel.commands.dispatch import handles
-from hive_kernel.commands.dml.queries import QueryDescription, binder_for, deliveries_of, describe_query, run_sink
+from hive_kernel.commands.dml.queries import QueryDescription, binder_for, describe_query, stream_sink
 from hive_kernel.commands.dml.storing import store
 from hive_kernel.commands.dml.view_choice import meaning_of
 from hive_kernel.commands.environment import Environment
@@ -29,7 +29,7 @@ from hive_kernel.storage.metastore import Metastore
 from hive_kernel.storage.metastore.model import ColumnDefinition, Materialization, Table, TableKind
 from hive_kernel.storage.warehouse import Transaction
 from hive_kernel.storage.warehouse.freshness import fingerprint
-from hive_kernel.storage.warehouse.staging import TableTarget
+from hive_kernel.storage.warehouse.staging import Rows, TableTarget
 
 
 @handles(CreateView)
@@ -224,13 +224,19 @@ def _fill(view: Table, transaction: Transaction, environment: Environment, conte
     tables = {scan.table.qualified_name: scan.table for scan in scans_of(sink)}
     _require_permanent(tables.values())
     sources = {name: fingerprint(table, environment.warehouse, context) for name, table in tables.items()}
-    output = run_sink(sink, binder)
+    delivery = stream_sink(sink, binder)
     meaning = meaning_of(definition, context)
     built = replace(view.materialization, sources=sources, meaning=meaning, built_at=context.started_ns / 1e9)
     transaction.put_table(replace(view, materialization=built))
     remove_partitions(view, transaction.metastore.partitions(view), transaction, context)
-    store(deliveries_of([output]), environment, context)
-    return len(output.columns[0])
+    lengths = []
+
+    def noted(rows: Rows) -> Rows:
+        lengths.append(len(rows.columns[0]))
+        return rows
+
+    store([replace(delivery, parts=map(noted, delivery.parts))], environment, context)
+    return sum(lengths)
 
 
 def _bind_definition(view: Table, binder: Binder) -> Sink:

@@ -89,6 +89,13 @@ def run_sink(sink: Sink, binder: Binder) -> Output:
     return run_plan(physical_plan(plan, estimator), binder.warehouse, binder.context)[0]
 
 
+def stream_sink(sink: Sink, binder: Binder) -> Delivery:
+    """The same for `store`, which runs it."""
+    plan, stages, estimator = _plans_of(sink, binder.warehouse, binder.context)
+    physical = physical_plan((writers := Writers(plan, stages, binder.context)).plan, estimator)
+    return writers.deliveries(stream_plan(physical, binder.warehouse, binder.context))[0]
+
+
 def _plans_of(bound: Plan, warehouse: Warehouse, context: Context) -> tuple[Plan, StagePlan, Estimator]:
     plan = optimized(bound, warehouse, context, estimator := Estimator(warehouse, context))
     stages = plan_stages(plan, context.settings)
