@@ -109,7 +109,10 @@ class Service:
             if len(self._sessions) >= self._options.max_sessions:
                 limit = f"The server has {len(self._sessions)} sessions, which is its limit"
                 raise RefusedError(f"{limit}. Its owner can raise that with --max-sessions.")
-            session = ClientSession(self._options, client)
+            try:
+                session = ClientSession(self._options, client)
+            except (OSError, EOFError) as error:
+                raise RefusedError(f"The server could not start a process for the session: {error}") from None
             self._sessions[session.key] = session
         operation = session.start(_for_worker("OpenSession", request))
         outcome = _wait(operation, client)

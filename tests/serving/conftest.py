@@ -1,3 +1,4 @@
+import compileall
 import re
 import subprocess
 from contextlib import ExitStack, contextmanager
@@ -40,6 +41,7 @@ class Server(NamedTuple):
 @contextmanager
 def serving(installed, home, *arguments, **variables):
     """`hiveql serve`, from the installed wheel."""
+    compileall.compile_dir(installed.path("purelib"), quiet=1)  # Or each server might compile it all again.
     command = [installed.program("hiveql"), "serve", "--port", "0", "--warehouse", "warehouse", *arguments]
     variables = {**installed.variables, "TZ": TIMEZONE, "OWNERS_SECRET": SECRET, **variables}
     with (

@@ -56,8 +56,7 @@ def test_twenty_clients_at_once_lose_nothing(server, client):
     assert sorted(client.sql("SELECT * FROM visits")["rows"]) == [[n, turn] for n in range(20) for turn in range(5)]
 
 
-def test_cancelling_stops_the_work_and_keeps_the_session(serve):
-    server = serve()
+def test_cancelling_stops_the_work_and_keeps_the_session(server):
     with server.connect() as client, Client(server.port, server.password) as second:
         client.sql("SET hivevar:kept=7")
         earlier = client.start("SELECT 1").operationHandle
@@ -69,24 +68,24 @@ def test_cancelling_stops_the_work_and_keeps_the_session(serve):
             assert client.status(handle).operationState == CANCELED
         until(lambda: all(map(is_resting, server.workers())))
         assert client.sql("SELECT ${kept}")["rows"] == [[7]]
-        assert client.sql("SHOW TABLES")["rows"] == []
+        assert client.sql("SHOW TABLES LIKE 'never'")["rows"] == []
         assert client.finish(client.start(ENDLESS, queryTimeout=1).operationHandle).operationState == 8
 
 
-def test_a_write_is_cancelled_or_done_whenever_the_cancel_comes(serve):
-    server, chance, done = serve(), random.Random(1), []
+def test_a_write_is_cancelled_or_done_whenever_the_cancel_comes(server):
+    chance, done = random.Random(1), []
     with server.connect() as client, Session(server.home / "warehouse") as owner:
-        client.sql("CREATE TABLE t (n INT)")
+        client.sql("CREATE TABLE raced (n INT)")
         for number in range(4):
             with owner.environment.warehouse.writing():  # The statement waits for this.
-                handle = client.start(f"INSERT INTO t VALUES ({number})").operationHandle
+                handle = client.start(f"INSERT INTO raced VALUES ({number})").operationHandle
                 if number == 0:
                     client.call("CancelOperation", operationHandle=handle)
             time.sleep(chance.uniform(0, 0.1))
             client.call("CancelOperation", operationHandle=handle)
             done += [[number]] * (client.finish(handle).operationState != CANCELED)
         assert [0] not in done
-        assert sorted(client.sql("SELECT n FROM t")["rows"]) == done
+        assert sorted(client.sql("SELECT n FROM raced")["rows"]) == done
 
 
 def test_work_ends_with_its_client_and_with_the_server(serve):
