@@ -26,6 +26,7 @@ MENTIONS = (
     "count(*) counts",
     "Spread count(DISTINCT)",
     "may not contain dot(.)",
+    "running a program with TRANSFORM",
 )
 
 VALUE = "\0"  # stands for a replacement field of an f-string
