@@ -83,7 +83,10 @@ class Notebook:
         self.command("docmanager:save")
         if not kernel:
             self.page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+        # Only a page's first connection to a kernel carries widgets, so the old one must have ended.
+        old = self.page.evaluate_handle("window.jupyterapp.shell.currentWidget.sessionContext.session?.kernel")
         self.page.evaluate("window.jupyterapp.shell.currentWidget.dispose()")
+        self.page.wait_for_function("kernel => kernel?.isDisposed ?? true", arg=old)
         self.command("docmanager:open", path=path, kernelPreference={"shouldStart": kernel})
         if kernel:
             self.wait_for_kernel()
