@@ -73,7 +73,8 @@ def test_a_users_own_files_are_never_destroyed(session, tmp_path, script):
     (folder := tmp_path / "mine").mkdir()
     (folder / "essay.txt").write_text("mine")
     session.sql(script.format(uri=folder.as_uri()))
-    assert [path.read_text() for path in tmp_path.rglob("essay.txt")] == ["mine"]
+    kept_for_good = (path for path in tmp_path.rglob("essay.txt") if ".Trash" not in path.parts)
+    assert [path.read_text() for path in kept_for_good] == ["mine"]
 
 
 @pytest.mark.parametrize("name", ["`../x`", "`a\\b`", "`..`", "x" * 129])

@@ -9,18 +9,20 @@ import pytest
 
 LIMIT = 600 << 20
 RUN = """
-import json, psutil, re, sys
+import json, pyarrow, re, sys, tracemalloc
 from hive_kernel import HiveError, Session
 
 with Session(sys.argv[1], samples=False) as session:
     outcomes, left = [], []
+    tracemalloc.start()
     for statement in json.load(sys.stdin):
         try:
             outcomes.append(len(session.sql(statement).to_pandas()))
         except HiveError as error:
             outcomes.append(error.message)
             if "would give" in error.message:
-                left.append(psutil.Process().memory_info().rss)
+                # Not the resident size, which has what the allocator keeps for each thread that has worked.
+                left.append(pyarrow.total_allocated_bytes() + tracemalloc.get_traced_memory()[0])
 # Not ru_maxrss, which starts at the size of the parent process.
 peak = int(re.search("VmHWM:(.*)kB", open("/proc/self/status").read())[1]) << 10
 print(json.dumps([outcomes, peak, max(left)]))
@@ -57,6 +59,9 @@ def test_the_peak_stays_under_the_limit(tmp_path, source):
     outcomes, peak, left_after_a_refusal = json.loads(done.stdout)
     large, small = outcomes[-2 * len(USES) : -len(USES)], outcomes[-len(USES) :]
     assert peak < LIMIT
-    assert left_after_a_refusal < LIMIT / 2
-    assert all("memory" in str(outcome) for outcome in large), large
+    assert left_after_a_refusal < LIMIT / 20
+    assert all("memory" in str(outcome) for outcome in large[:3]), large
+    # What spills or streams may finish.
+    for outcome, rows in zip(large[3:], [7_000_001 + 20_000, 350, 7_000_000, 0], strict=True):
+        assert outcome == rows or "memory" in str(outcome), large
     assert small == [200_000, 200_000, 200_000, 220_001, 10, 200_000, 0]

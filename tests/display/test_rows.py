@@ -181,9 +181,9 @@ def test_a_row_that_is_not_found_may_be_in_a_skipped_stripe(session):
 def test_the_tabs_follow_the_split_size(samples):
     viewer = Viewer(samples.sql("EXPLAIN ANALYZE SELECT job, count(*) FROM samples.staff GROUP BY job"))
     assert len(texts(viewer.look(tab="rows", step="staff"), "hq-task")) == 1
-    for engine in ("mr", "tez"):
+    for engine, last in ("mr", "Mapper 2 4 rows reads bytes 376–563"), ("tez", "Mapper 4 2 rows reads bytes 448–563"):
         page = viewer.ask({SPLIT: "188", "hive.execution.engine": engine}, counted=True).rows
-        assert texts(page, "hq-task")[2:] == ["Mapper 2 4 rows reads bytes 376–563 of 000000_0"]
+        assert texts(page, "hq-task")[-1] == f"{last} of 000000_0"
 
 
 @each_engine

@@ -39,7 +39,7 @@ def make_memory_scarce(session, monkeypatch, tune):
         tune(max_inline_rows=0)
         tune(small_file_bytes_per_batch=1, batch_bytes=0)
         monkeypatch.setattr(memory, "ALWAYS_AFFORDABLE", 0)
-        monkeypatch.setattr(memory, "memory_limit", lambda: 0)
+        monkeypatch.setattr(memory, "_RETAINED_SHARE", 0)
         tune(max_bytes_held=BATCH_ROWS * 150)
         return alive
 

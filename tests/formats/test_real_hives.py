@@ -156,6 +156,8 @@ def test_every_type_and_codec(pair, name):
 def test_files_that_were_joined_from_pieces(pair, tmp_path, tune, name):
     if pair.version == "3.1" and CASES[name].codec == "Snappy":
         pytest.skip("Its Hadoop needs a native library for Snappy")
+    if (pair.version, name) == ("3.1", "orc_early"):
+        pytest.skip("It keeps a stripe's zone for later ones whose zone it has seen before, as docs/formats.md says")
     tune(piece_bytes=1, min_rows_to_reserve=1)
     pair.both(CASES[name].create(table := f"joined_{name}", tmp_path / "joined"))
     pair.ours(*CASES[name].fill(table), "SET hive.exec.compress.output=false")
