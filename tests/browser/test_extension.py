@@ -137,7 +137,8 @@ def test_highlighting_in_the_kernel_and_in_a_file(open_notebook, lab_server):
 
 def test_without_the_extension_cells_are_highlighted_as_sql(open_notebook):
     notebook = open_notebook(["SELECT 1"])
-    notebook.page.route("**/extensions/hiveql-notebook/**", lambda route: route.abort())
+    for extension in "hiveql-notebook", "jupysql-plugin":  # The second makes every cell Python.
+        notebook.page.route(f"**/extensions/{extension}/**", lambda route: route.abort())
     notebook.save_and_reopen()
     expect(notebook.cell(0).locator(".cm-content")).to_have_attribute("data-language", "sql")
     expect(notebook.run_all().output(0)).to_contain_text("1 row")

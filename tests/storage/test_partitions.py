@@ -88,7 +88,7 @@ def test_partitions_that_share_a_directory_are_written_and_dropped_together(sess
     )
     session.sql("dfs -rm -r /x; INSERT INTO t PARTITION (p) VALUES (1, 1), (2, 2), (3, 3)")
     assert rows("SELECT a FROM t WHERE p <> 2 ORDER BY a") == ["1", "2", "3"]
-    assert rows("ALTER TABLE t DROP PARTITION (p > 0); dfs -find / -name x") == []
+    assert rows("ALTER TABLE t DROP PARTITION (p > 0); dfs -rm -r .Trash; dfs -find / -name x") == []
 
 
 def test_directories_added_without_msck_are_named(session, tmp_path):

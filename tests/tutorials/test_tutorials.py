@@ -124,6 +124,6 @@ def test_links_lead_somewhere(path):
 
 
 def test_the_contents_list_a_tutorial_for_each_lesson():
-    listed = re.findall(r"\((\w+\.ipynb)\)", "\n".join(cell.source for cell in read(CONTENTS).cells))
+    listed = re.findall(r"\((\d\w+\.ipynb)\)", "\n".join(cell.source for cell in read(CONTENTS).cells))
     assert listed == [path.name for path in TUTORIALS]
     assert len(listed) == len(lessons())
