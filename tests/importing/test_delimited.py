@@ -159,7 +159,7 @@ def test_any_file_name(imported, name):
         ("", {}, "is empty"),
         (" \n,,\n", {}, "is empty"),
         ('a,b\n1,"x\n2,y\n', {}, "do not line up"),
-        ("a,b\n" + "1,2\n" * 200 + "1,2,3\n", {}, "line 202"),
+        ("a,b\n" + "1,2\n" * 200 + "1,2,3\n", {}, "Row 202"),
         ("a,b\n1,Smith, Ann\n2,Bo\n", {}, "Row 2 has a value in column 3"),
         ("name\nSmith, Ann\nBo\nCy\n", {}, "Row 2 has a value in column 2"),
         pytest.param("x" * 200_000 + ",b\n1,2\n", {}, "first row is too long", id="long"),

@@ -10,10 +10,12 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
-
+from hive_kernel.session.importing.fields import (
+    has_only_fields,
+    read_fields,
+    require_closed_quotes,
+    without_leading_spaces,
+)
 from hive_kernel.session.importing.grid import GRID_OPTIONS, HEAD_ROWS, Grid
 from hive_kernel.session.importing.options import FileImportError, Options
 from hive_kernel.session.importing.source import Source, require_few_columns
@@ -30,26 +32,13 @@ def read_delimited(text: str, options: Options) -> Source:
     head, data = text[:_HEAD_CHARACTERS], text.encode()
     separator = options.separator or _find_separator(head)
     obstacle = _obstacle(data, separator)
-    is_spaced = bool(obstacle) and f'{separator} "' in text
     width = max(_widths(head, separator), default=1)
     require_few_columns(width)
-    try:
-        frame = pd.read_csv(
-            io.BytesIO(data),
-            sep=separator,
-            names=range(width),
-            dtype="str",
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=is_spaced,
-            low_memory=False,  # Otherwise a row that is too long can be cut in silence.
-        )
-    except pd.errors.ParserError as error:
-        hint = "A value that holds the separator must be in double quotes, and each quote must be closed."
-        raise FileImportError(f"The rows do not line up. {str(error).strip()}", hint=hint) from None
-    if not isinstance(frame.index, pd.RangeIndex):  # The first row has more fields than `_widths` could count.
-        raise FileImportError("The first row is too long to be the start of a table")
-    grid = Grid([column.combine_chunks() for column in pa.table(frame).columns], options)
+    if obstacle:
+        if f'{separator} "' in text:
+            data = without_leading_spaces(data, separator)
+        require_closed_quotes(data, separator)
+    grid = Grid(read_fields(data, separator, width), options)
     source = grid.source(has_semicolons=separator == ";")
     return replace(source, storage=_storage(separator, grid), obstacle=obstacle)
 
@@ -91,11 +80,10 @@ def _obstacle(data: bytes, separator: str) -> str | None:
         return "OpenCSVSerde drops backslashes"
     if b'"' not in data:
         return None
-    whole, between = pa.array([data], pa.large_binary()), rf"\x{ord(separator):02x}"
+    between = rf"\x{ord(separator):02x}"
 
     def is_regular(in_quotes: str) -> bool:
-        field = rf'(?:"(?:{in_quotes}|"")*"|[^"{between}\r\n]*)'
-        return bool(pc.match_substring_regex(whole, rf"^{field}(?:[{between}\r\n]{field})*$")[0].as_py())
+        return has_only_fields(data, separator, rf'(?:"(?:{in_quotes}|"")*"|[^"{between}\r\n]*)')
 
     if is_regular(r'[^"\r\n]'):
         return None

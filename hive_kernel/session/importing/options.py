@@ -36,7 +36,7 @@ class Options:
                 object.__setattr__(self, name, [value])
         if self.separator in ("tab", r"\t"):
             object.__setattr__(self, "separator", "\t")
-        is_character = self.separator is None or (len(self.separator) == 1 and self.separator not in '"\\\r\n')
+        is_character = self.separator is None or (len(self.separator) == 1 and self.separator not in '"\\\r\n\0')
         for name, is_valid, wanted in [
             ("separator", is_character and (self.separator or "").isascii(), "one ASCII character, or the word tab"),
             ("header", (self.header or 0) >= 0, "a row's number, or 0"),
