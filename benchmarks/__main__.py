@@ -10,7 +10,7 @@ from functools import partial
 
 import hive_kernel
 import hive_magics
-from benchmarks import cell, course, functions, interfaces, lessons, wide
+from benchmarks import cell, course, features, functions, interfaces, lessons, wide
 from benchmarks.memory import suite as memory
 from benchmarks.memory.statements import STATEMENTS
 from benchmarks.tpcds import suite as tpcds
@@ -20,6 +20,7 @@ from benchmarks.tpch import suites as tpch
 SUITES = {
     "cell": cell.main,
     "interfaces": interfaces.main,
+    "features": features.main,
     "tpch": tpch.parquet,
     "text": tpch.text,
     "spark": tpch.spark,
