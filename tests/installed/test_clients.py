@@ -2,6 +2,7 @@
 
 import subprocess
 
+from tests.commands.test_production_scripts import LZO
 from tests.manual.pages import blocks
 
 CLIENTS = """
@@ -73,6 +74,16 @@ def test_pytest_finds_the_fixture(installed, tmp_path):
     (tmp_path / "totals.hql").write_text(examples["sql"])
     (tmp_path / "test_totals.py").write_text(examples["python"])
     assert "3 passed" in installed.run("python", "-m", "pytest", "-q", cwd=tmp_path)
+
+
+def test_a_clusters_script_runs_unchanged(installed, tmp_path):
+    (tmp_path / "udfs.py").write_text(
+        "from hive_kernel import udf\n@udf(name='com.acme.Mask')\ndef mask(text: str) -> str: return text[0] + '*'"
+    )
+    (tmp_path / "stand_ins.hql").write_text("ADD FILE udfs.py")
+    script = f"""SET hive.exec.parallel=true; ADD JAR s3://acme/udfs.jar; CREATE TEMPORARY FUNCTION mask AS 'com.acme.Mask';
+        {LZO} ALTER TABLE t SET LOCATION 'gs://acme/t'; INSERT INTO t VALUES ('abc'); SELECT mask(line) FROM t"""
+    assert installed.run("hiveql", "-i", "stand_ins.hql", "-e", script, cwd=tmp_path) == "a*\n"
 
 
 def test_a_course_is_checked_and_nothing_of_it_changes(installed, tmp_path):
