@@ -81,7 +81,8 @@ def test_a_clusters_script_runs_unchanged(installed, tmp_path):
         "from hive_kernel import udf\n@udf(name='com.acme.Mask')\ndef mask(text: str) -> str: return text[0] + '*'"
     )
     (tmp_path / "stand_ins.hql").write_text("ADD FILE udfs.py")
-    script = f"""SET hive.exec.parallel=true; ADD JAR s3://acme/udfs.jar; CREATE TEMPORARY FUNCTION mask AS 'com.acme.Mask';
+    script = f"""SET hive.exec.parallel=true; ADD JAR s3://acme/udfs.jar;
+        CREATE TEMPORARY FUNCTION mask AS 'com.acme.Mask';
         {LZO} ALTER TABLE t SET LOCATION 'gs://acme/t'; INSERT INTO t VALUES ('abc'); SELECT mask(line) FROM t"""
     assert installed.run("hiveql", "-i", "stand_ins.hql", "-e", script, cwd=tmp_path) == "a*\n"
 
