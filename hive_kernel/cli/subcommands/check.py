@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from hive_kernel.cli.arguments import name_and_value
 from hive_kernel.cli.console import QUIT, Quit
 from hive_kernel.commands.scripts import read_script
 from hive_kernel.core import sandbox
@@ -50,9 +51,9 @@ def main(arguments: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(prog="hiveql check", description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--hive", action="append", type=Version, choices=Version, help="by default all three")
-    parser.add_argument("--hivevar", action="append", default=[], metavar="NAME=VALUE")
+    parser.add_argument("--hivevar", action="append", default=[], type=name_and_value, metavar="NAME=VALUE")
     given = parser.parse_args(arguments)
-    variables = {name: value for name, _, value in (each.partition("=") for each in given.hivevar)}
+    variables = dict(given.hivevar)
     if not (scripts := _scripts_in(given.folder)):
         parser.error(f"{given.folder} is not a folder with scripts, whose names end in {', '.join(_SUFFIXES)}")
     failures: dict[Failure, list[Version]] = {}
