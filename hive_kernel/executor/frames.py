@@ -9,7 +9,6 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from pandas.api.internals import create_dataframe_from_blocks  # type: ignore[import-not-found]
 
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.selection import Indices, Mask, Selection
@@ -22,10 +21,11 @@ _BYTES_TO_TAKE_A_ROW = 10  # pandas checks the row numbers, and takes them from 
 
 def frame_of(labels: pd.Index[str] | Sequence[str], columns: Iterable[Column], length: int) -> pd.DataFrame:
     """A frame of `length` rows, even with no columns. Nothing is copied."""
-    blocks = [(HiveArray(column), np.array([place])) for place, column in enumerate(columns)]
-    assert len(blocks) == len(labels) and all(len(array) == length for array, _ in blocks)  # pandas checks neither.
-    index = labels if isinstance(labels, pd.Index) else pd.Index(np.array(labels, object), dtype=object)
-    frame: pd.DataFrame = create_dataframe_from_blocks(blocks, pd.RangeIndex(length), index)
+    # Labelled afterwards, since pandas would take twice as long again to infer the labels' type.
+    frame = pd.DataFrame(dict(enumerate(map(HiveArray, columns))), index=_row_numbers(length), copy=False)
+    frame.columns = (
+        labels if isinstance(labels, pd.Index) else pd.Index(np.array(labels, object), dtype=object, copy=False)
+    )
     return frame
 
 
@@ -83,7 +83,7 @@ def between(frame: pd.DataFrame, start: int, stop: int) -> pd.DataFrame:
 
 def with_null_row(frame: pd.DataFrame) -> pd.DataFrame:
     """With one more row at the end, all NULL, for an outer join or view to take where it has no match."""
-    return frame.reindex(pd.RangeIndex(len(frame) + 1))
+    return frame.reindex(_row_numbers(len(frame) + 1))
 
 
 def stack(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
@@ -92,10 +92,13 @@ def stack(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
 
 
 def side_by_side(left: pd.DataFrame, right: pd.DataFrame, labels: pd.Index[str]) -> pd.DataFrame:
-    """Frames of the same length, one beside the other. Given both frames' labels, pandas need not infer their type."""
+    """The columns that have these labels, of two frames of the same length."""
     if left.columns.empty or right.columns.empty:
-        return right if left.columns.empty else left
+        return only(right if left.columns.empty else left, labels)
     both = pd.concat([left, right], axis="columns", ignore_index=True)
+    if len(labels) < len(both.columns):
+        positions = {label: position for position, label in enumerate(left.columns.tolist() + right.columns.tolist())}
+        both = both.take([positions[label] for label in labels.tolist()], axis="columns")
     both.columns = labels
     return both
 
@@ -106,5 +109,9 @@ def where(frame: pd.DataFrame, is_kept: Mask) -> pd.DataFrame:
 
 
 def _renumbered(frame: pd.DataFrame) -> pd.DataFrame:
-    frame.index = pd.RangeIndex(len(frame))  # `reset_index` would copy the frame.
+    frame.index = _row_numbers(len(frame))  # `reset_index` would copy the frame.
     return frame
+
+
+def _row_numbers(length: int) -> pd.RangeIndex:
+    return pd.RangeIndex.from_range(range(length))

@@ -111,7 +111,6 @@ class _HashJoin:
         self._output_labels = {field.label for field in node.fields}
         self._build = build
         self._build_keys = self._keys(self._build, self._build_side)
-        self._build_outputs = self._outputs_of(self._build)
         self._is_matched = np.zeros(len(self._build), np.bool_)
         self._lock = threading.Lock()
         self._tests_build_side = self._join.only_tests and self._build_side is Side.LEFT
@@ -133,7 +132,7 @@ class _HashJoin:
         matched = kept(self._probed(batches, table), execution)
         if self._tests_build_side:
             return [Computed(self._tested(self._build, self._is_matched))]
-        unmatched = where(self._build_outputs, ~self._is_matched)
+        unmatched = where(self._build, ~self._is_matched)
         probe_fields = self._node.inputs[self._probe_side].fields
         nulls = null_frame([field for field in self._node.fields if field in probe_fields], len(unmatched))
         return [*matched, Computed(self._paired(nulls, unmatched))]
@@ -211,7 +210,7 @@ class _HashJoin:
     def _match(self, probe: Probe) -> pd.DataFrame:
         """Inner and outer joins."""
         probe_rows, build_rows = probe.in_order(list(probe.matches()))
-        probed, build = self._outputs_of(probe.frame), self._build_outputs
+        probed, build = probe.frame, self._build
         if self._join.kind is JoinKind.SINGLE:
             self._refuse_second_match(probe_rows, build_rows)
         if self._join.preserves[self._build_side]:
@@ -250,7 +249,7 @@ class _HashJoin:
 
     @lazy
     def _build_with_null_row(self) -> pd.DataFrame:
-        return with_null_row(self._build_outputs)
+        return with_null_row(self._build)
 
     def _refuse_second_match(self, probe_rows: Indices | None, build_rows: Indices) -> None:
         with self._lock:
