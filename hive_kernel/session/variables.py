@@ -24,7 +24,7 @@ def frame_named(name: str, variables: Mapping[str, object]) -> pd.DataFrame | No
     """A table's name comes in lower case, so `Sales` answers to it where there is no `sales`."""
     if isinstance(exact := variables.get(name), pd.DataFrame):
         return exact
-    named = (key for key in variables if str(key).lower() == name)
+    named = [key for key in list(variables) if str(key).lower() == name]
     frames = {key: value for key in named if isinstance(value := variables[key], pd.DataFrame)}
     if len(frames) > 1:
         hint = "HiveQL's names ignore case. Give one of them another name."

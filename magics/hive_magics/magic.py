@@ -5,7 +5,6 @@ from __future__ import annotations
 import atexit
 import getpass
 import re
-from collections import ChainMap
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -150,7 +149,9 @@ class HiveMagics(Magics):
     def session(self) -> Session:
         session = Session(self.warehouse, hive=self.hive)
         environment = session.environment
-        environment.frames = lambda name: frame_named(name, {**self._variables(), **session.frames})
+        environment.frames = lambda name: frame_named(
+            name, session.frames if name in session.frames else self._variables()
+        )
         environment.python_variables = self._variables
         environment.python_value = lambda name: literal_named(name, self._variables(), environment.settings.zone)
         session.router.ask_password = _ask_password
@@ -301,7 +302,8 @@ class HiveMagics(Magics):
         return View(arguments.rows or self.max_rows, arguments.page, arguments.chart, self.footer, arguments.opening)
 
     def _variables(self) -> Mapping[str, Any]:
-        return ChainMap(dict(self._locals), self.shell.user_ns)
+        shared: dict[str, Any] = self.shell.user_ns
+        return shared if self._locals is shared or not self._locals else {**shared, **self._locals}
 
     def _display(self, result: Result) -> None:
         if result is not self._on_screen:
