@@ -47,7 +47,6 @@ class Tuning:
     # An array with a slot for each possible key beats hashing even when it is nearly empty: its untouched pages are
     # never really allocated.
     max_direct_index_slots: int = 2**25
-    min_rows_for_bloom_filter: int = 2**15
     max_build_rows_rehashed: int = 2**17  # Arrow hashes a build side of text again for each probe batch.
     join_pairs_per_batch: int = 2**17
     min_pairs_to_estimate: int = 2**16

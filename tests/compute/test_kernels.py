@@ -99,9 +99,7 @@ def test_strings_with_one_digest_are_still_told_apart():
     ids=["dense", "sparse", "two", "two sparse"],
 )
 @pytest.mark.parametrize("seed", range(4))
-def test_the_index_finds_every_pair(draws, seed, tune):
-    if seed % 2:
-        tune(min_rows_for_bloom_filter=1)
+def test_the_index_finds_every_pair(draws, seed):
     rng = random.Random(seed)
     build_keys = [random_column(rng, draw).slice(0, ROWS // 10 ** (seed % 3)) for draw in draws]
     asked = [random_column(rng, draw) for draw in draws]

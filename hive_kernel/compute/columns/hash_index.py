@@ -1,4 +1,4 @@
-"""The hash table of a hash join: an index of the build side's integer keys, with a Bloom filter in front."""
+"""The hash table of a hash join: an index of the build side's integer keys."""
 
 from __future__ import annotations
 
@@ -13,17 +13,15 @@ import pandas as pd
 
 from hive_kernel.compute.columns.column import Column, Numbers, valid_in_all
 from hive_kernel.compute.columns.groups import Groups
+from hive_kernel.compute.columns.keys import MIXER
 from hive_kernel.compute.columns.nested import runs
-from hive_kernel.compute.columns.selection import Indices, Mask, Selection
+from hive_kernel.compute.columns.selection import Indices, Mask
 from hive_kernel.core.datatypes import BIGINT
 from hive_kernel.core.memory import reserve
 from hive_kernel.core.tuning import tuning
 
-_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
-_SPARE_BITS = 3  # so that an eighth of the slots at most are filled
-_MAX_FILTER_BITS = 26
-_FILTER_SAMPLE_ROWS = 512
-_MAX_PASS_RATE = 0.5
+_SPARE_BITS = 2  # so that a quarter of the slots at most are filled
+_SHARED = -1
 
 _SLOTS_PER_ROW = 8
 _MAX_UNUSED_SLOTS = 2**18
@@ -151,23 +149,13 @@ class HashIndex:
 
     def _look_up(self, keys: Sequence[Column]) -> Indices:
         """The id of each key; 0 where no build row has it."""
-        if (likely := self._likely_rows(keys)) is None:
-            found = self._find_key_ids(self._packed(keys))
-        else:
-            found = np.zeros(len(keys[0]), np.int64)
-            found[likely.rows] = self._find_key_ids(self._packed([key.take(likely) for key in keys]))
+        found = self._find_key_ids(self._packed(keys))
         return found if (valid := self._valid_of(keys)) is None else found * valid
 
     def _valid_of(self, keys: Sequence[Column]) -> Mask | None:
         """A NULL is looked up as zero, and so needs masking only where the index may have a zero."""
         bounds = (column.bounds() for column in self.columns)
         return valid_in_all(*(key for key, (low, high) in zip(keys, bounds, strict=True) if low <= 0 <= high))
-
-    def _likely_rows(self, keys: Sequence[Column]) -> Selection | None:
-        """The rows that pass the Bloom filter, where that saves most hash table lookups."""
-        if (self._is_direct and not self._per_key) or len(keys[0]) < tuning.min_rows_for_bloom_filter:
-            return None
-        return self._bloom_filter.passing(keys)
 
     @cached_property
     def _unbroken_range(self) -> tuple[int, int] | None:
@@ -185,15 +173,8 @@ class HashIndex:
         values = self.columns[0].values()
         return values if self._rows is None else values.take(self._rows)
 
-    @cached_property
-    def _bloom_filter(self) -> BloomFilter:
-        return BloomFilter(self.columns)
-
     def _find_key_ids(self, packed: Numbers) -> Indices:
-        if self._is_direct:
-            return self._slots.take(packed, mode="clip")
-        distinct, key_ids = self._hashed
-        return key_ids.take(distinct.get_indexer(pd.Index(packed, copy=False)))
+        return self._slots.take(packed, mode="clip") if self._is_direct else self._hashed.ids_of(packed)
 
     @cached_property
     def _slots(self) -> Indices:
@@ -209,14 +190,9 @@ class HashIndex:
         return present
 
     @cached_property
-    def _hashed(self) -> tuple[pd.Index[Any], Indices]:
-        """The distinct keys, and their ids with a final 0, which the -1 of a miss selects."""
-        distinct = pd.Index(self._keys, copy=False)
-        with reserve(len(distinct) * _HASH_BYTES_PER_KEY):
-            positions = np.arange(len(distinct)) if distinct.is_unique else np.flatnonzero(~distinct.duplicated())
-        distinct = distinct if distinct.is_unique else distinct.take(positions)
-        distinct.get_indexer(distinct[:1])  # pandas fills its hash table on first use, and not safely in threads.
-        return distinct, np.append(positions + 1, 0)
+    def _hashed(self) -> _SparseKeys:
+        with reserve(len(self._keys) * _HASH_BYTES_PER_KEY):
+            return _SparseKeys(self._keys)
 
     @cached_property
     def _key_ids(self) -> Indices:
@@ -238,25 +214,36 @@ class HashIndex:
         return positions if self._rows is None else self._rows.take(positions)
 
 
-class BloomFilter:
-    """A Bloom filter with one hash. It rejects most absent keys in under half the time of a hash table lookup."""
+class _SparseKeys:
+    """Most keys have the slot of their hash to themselves. Those that share one go through pandas' hash table.
 
-    def __init__(self, keys: Sequence[Column]) -> None:
-        self._bits = min(len(keys[0]).bit_length() + _SPARE_BITS, _MAX_FILTER_BITS)
-        self._is_filled = np.zeros(1 << self._bits, np.bool_)
-        self._is_filled[self._slots(keys, 1)] = True
+    That table waits for the memory at each key, where `take` fetches many slots at once and is twice as fast.
+    """
 
-    def passing(self, keys: Sequence[Column]) -> Selection | None:
-        """The rows that may match. None where a sample shows that too many pass for filtering to save time."""
-        if self._is_filled.take(self._slots(keys, len(keys[0]) // _FILTER_SAMPLE_ROWS + 1)).mean() > _MAX_PASS_RATE:
-            return None
-        return Selection(np.flatnonzero(self._is_filled.take(self._slots(keys, 1))))
+    def __init__(self, keys: Numbers) -> None:
+        self._bits = len(keys).bit_length() + _SPARE_BITS
+        self._key_by_id = np.concatenate([[0], keys], dtype=np.int64)
+        self._ids, slots = np.zeros(1 << self._bits, np.int32), self._slots_of(keys)
+        self._ids[slots] = np.arange(1, len(keys) + 1, dtype=np.int32)
+        self._ids[slots[self._key_by_id.take(self._ids.take(slots)) != keys]] = _SHARED
+        sharing = np.flatnonzero(self._ids.take(slots) == _SHARED)
+        sharing = sharing[~pd.Index(keys.take(sharing), copy=False).duplicated()]
+        self._shared_keys: pd.Index[Any] = pd.Index(keys.take(sharing), copy=False)
+        self._shared_keys.get_indexer(self._shared_keys[:1])  # pandas fills its table now, and not safely in threads.
+        self._shared_ids = np.append(sharing + 1, 0)  # The -1 of a miss selects the last.
 
-    def _slots(self, keys: Sequence[Column], step: int) -> Indices:
-        mixed = np.zeros(len(range(0, len(keys[0]), step)), np.uint64)
-        for key in keys:
-            mixed += key.values()[::step].astype(np.int64, copy=False).view(np.uint64)
-            mixed *= _GOLDEN_RATIO
+    def ids_of(self, keys: Numbers) -> Indices:
+        ids = self._ids.take(self._slots_of(keys))
+        sharing = np.flatnonzero(ids == _SHARED)
+        ids *= self._key_by_id.take(ids) == keys
+        if len(sharing):
+            ids[sharing] = self._shared_ids.take(
+                self._shared_keys.get_indexer(pd.Index(keys.take(sharing), copy=False))
+            )
+        return ids
+
+    def _slots_of(self, keys: Numbers) -> Indices:
+        mixed = keys.astype(np.int64, copy=False).view(np.uint64) * MIXER
         mixed >>= np.uint64(64 - self._bits)
         return mixed.view(np.int64)
 
