@@ -309,7 +309,7 @@ class Gathered(Column):
 
     def _gathered_valid(self) -> Mask | None:
         """The rows that are not NULL, where NumPy gathers this column: it skips the work that Arrow does per NULL."""
-        if self._valid is None and self._array is None and self.type.is_numeric and self.type.name in _DTYPES:
+        if self._valid is None and self._array is None and self.type.name in _DTYPES:
             base, selection = self.origin()
             if not selection.nullable and len(base) < _MAX_ROWS_UNPACKED_PER_ROW * len(selection):
                 self._valid = gather(known(base), selection.rows)
@@ -378,6 +378,11 @@ class Gathered(Column):
 
     def __len__(self) -> int:
         return len(self._origin[1])
+
+
+def has_numbers(type_: DataType) -> bool:
+    """Whether its columns have `values()` of a fixed width."""
+    return type_.name in _DTYPES
 
 
 def repeated(single: Numbers, length: int) -> Numbers:

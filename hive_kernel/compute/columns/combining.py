@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hive_kernel.compute.columns.column import Column, Constant, Gathered, known
+from hive_kernel.compute.columns.column import Column, Constant, Gathered, Numbers, has_numbers, known
 from hive_kernel.compute.columns.scaled import Scaled, digits_of, is_scaled
-from hive_kernel.compute.columns.selection import Indices, Mask, Selection
+from hive_kernel.compute.columns.selection import Indices, Mask, Selection, both
 from hive_kernel.core.datatypes import VOID, DataType
 from hive_kernel.core.memory import reserve
 
@@ -55,7 +55,21 @@ def pick(condition: Column, then: Column, otherwise: Column) -> Column:
         return then
     if is_scaled(then.type) and (first := digits_of(then)) and (second := digits_of(otherwise)):
         return Scaled(then.type, pick(condition, first, second))
-    return Column(then.type, pc.if_else(condition.array, then.datum, otherwise.datum))
+    if not has_numbers(then.type):
+        return Column(then.type, pc.if_else(condition.array, then.datum, otherwise.datum))
+    is_true, valid = condition.values(), condition.valid()
+    if then.has_nulls or otherwise.has_nulls:
+        valid = both(valid, _blend(is_true, known(then), known(otherwise)))
+    return Column.from_numpy(then.type, _blend(is_true, then.values(), otherwise.values()), valid)
+
+
+def _blend(is_true: Mask, then: Numbers, otherwise: Numbers) -> Numbers:
+    """`np.where` with no branch to mispredict, which is several times as fast where the condition varies."""
+    first, second = then.view(f"u{then.itemsize}"), otherwise.view(f"u{then.itemsize}")
+    blended: Numbers = first ^ second
+    blended *= is_true
+    blended ^= second
+    return blended.view(then.dtype)
 
 
 def patch_rows(approximate: Column, inexact: Mask, exact: Callable[[Column], Column], source: Column) -> Column:

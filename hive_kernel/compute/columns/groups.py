@@ -11,8 +11,9 @@ from hive_kernel.compute.columns.keys import Codes, densify, encode
 from hive_kernel.compute.columns.selection import Indices, Mask
 from hive_kernel.compute.columns.sorting import SORT_BYTES_PER_ROW, order_of
 from hive_kernel.core.memory import reserve
+from hive_kernel.core.tuning import tuning
 
-_HEAD_ROWS = 2**13
+_HEAD_ROWS_PER_GROUP = 64
 _FIRST_GROUP = np.frombuffer(bytes(8), np.int64)
 
 
@@ -44,8 +45,9 @@ class Groups:
 
     def first_rows(self) -> Indices:
         """The first row of each group, or -1 where it has none."""
-        if 64 * self.count < _HEAD_ROWS < len(self.codes):  # With few groups, all usually occur in the first rows.
-            early = Groups(self.codes[:_HEAD_ROWS], self.count).first_rows()
+        head = max(_HEAD_ROWS_PER_GROUP * self.count, tuning.cache_block_rows)
+        if 4 * head < len(self.codes):  # With few groups, all usually occur in the first rows.
+            early = Groups(self.codes[:head], self.count).first_rows()
             if (early >= 0).all():
                 return early
         with reserve(self.codes.itemsize * (self.count + len(self.codes))):

@@ -50,6 +50,22 @@ class Codes(NamedTuple):
         """Whether a table with a slot for each code costs less than hashing would."""
         return self.span <= 4 * len(self.codes) + 1024
 
+    def used(self) -> Indices:
+        """The codes that occur, in rising order."""
+        occurs = np.zeros(self.span, np.bool_)
+        occurs[self.codes[: tuning.key_sample_rows]] = True
+        if len(self.codes) > tuning.key_sample_rows and not occurs.all():  # Few codes usually all occur early.
+            occurs[self.codes] = True
+        return np.flatnonzero(occurs)
+
+    def among(self, used: Indices) -> Codes:
+        """Each code as its place in `used`."""
+        if len(used) == self.span:
+            return self
+        places = np.empty(self.span, np.int64)
+        places[used] = np.arange(len(used))
+        return Codes(places.take(self.codes), len(used))
+
 
 def encode(columns: Sequence[Column], *, ordered: bool = False) -> Codes:
     """Codes for the rows of several columns. Where `ordered`, they sort as the keys do, NULL first."""
@@ -59,9 +75,15 @@ def encode(columns: Sequence[Column], *, ordered: bool = False) -> Codes:
             parts.append(encode_column(run[0], ordered=ordered))
             continue
         dictionaries = list(filter(None, (column.dictionary() for column in run)))
-        codes, span = densify(encode([entries for entries, _ in dictionaries], ordered=ordered), ordered=ordered)
-        parts.append(Codes(gather(codes, dictionaries[0][1].rows), span))
+        parts.append(_encode_by_dictionary([entries for entries, _ in dictionaries], dictionaries[0][1].rows, ordered))
     return combine(parts, ordered=ordered)
+
+
+def _encode_by_dictionary(entries: Sequence[Column], rows: Indices, ordered: bool) -> Codes:
+    codes, span = densify(encode(entries, ordered=ordered), ordered=ordered)
+    if span == len(codes) and not ordered:  # The entries all differ, so their numbers serve as they are.
+        return Codes(rows.astype(np.int64, copy=False), span)
+    return Codes(gather(codes.astype(np.int64, copy=False), rows), span)
 
 
 def _runs_of_one_source(columns: Sequence[Column], ordered: bool) -> list[list[Column]]:
@@ -96,20 +118,7 @@ def densify(sparse: Codes, *, ordered: bool) -> Codes:
     if not sparse.is_addressable:
         return _factorize(sparse.codes, ordered)
     with reserve(sparse.span * _BYTES_PER_SLOT + len(sparse.codes) * _CODE_BYTES_PER_ROW):
-        return _renumbered(sparse)
-
-
-def _renumbered(sparse: Codes) -> Codes:
-    used = np.zeros(sparse.span, np.bool_)
-    used[sparse.codes[: tuning.key_sample_rows]] = True
-    if len(sparse.codes) > tuning.key_sample_rows and not used.all():  # Few codes usually all occur early.
-        used[sparse.codes] = True
-    present = np.flatnonzero(used)
-    if len(present) == sparse.span:
-        return sparse
-    renumbered = np.empty(sparse.span, np.int64)
-    renumbered[present] = np.arange(len(present))
-    return Codes(renumbered.take(sparse.codes), len(present))
+        return sparse.among(sparse.used())
 
 
 def encode_column(column: Column, *, ordered: bool = False) -> Codes:
@@ -123,9 +132,7 @@ def _encode_column(column: Column, ordered: bool) -> Codes:
     if (integers := as_integers(column)) is not None:
         return _nulls_first(_encode_integers(integers, ordered), integers)
     if dictionary := column.dictionary():
-        entries, selection = dictionary
-        codes, span = densify(encode_column(entries, ordered=ordered), ordered=ordered)
-        return Codes(codes.take(selection.rows), span)
+        return _encode_by_dictionary([dictionary[0]], dictionary[1].rows, ordered)
     if column.type.is_floating:
         return _nulls_first(_factorize(sortable_bits(column.values()), ordered), column)
     if isinstance(column.type, ArrayType | MapType):

@@ -11,15 +11,17 @@ import numpy as np
 from hive_kernel.compute.columns.column import Column, known
 from hive_kernel.compute.columns.combining import concatenate, scatter
 from hive_kernel.compute.columns.groups import Groups
+from hive_kernel.compute.columns.keys import Codes
 from hive_kernel.compute.columns.selection import Indices, Selection
 from hive_kernel.compute.columns.sizes import width_of
 from hive_kernel.core.cancellation import check_cancelled
-from hive_kernel.core.datatypes import BIGINT, DOUBLE, INT, DataType, DecimalType
+from hive_kernel.core.datatypes import BIGINT, DATE, DOUBLE, INT, DataType, DecimalType
 from hive_kernel.core.memory import reserve
 from hive_kernel.core.tuning import tuning
 
 _ROWS_BETWEEN_CHECKS = 500
 _REPEAT_SAMPLE_ROWS = 2**13
+_MIN_ROWS_PER_DAY = 8
 
 _NOTICE_SAMPLE_ROWS = 200
 
@@ -35,6 +37,29 @@ def per_distinct(compute: Callable[..., Column], columns: Sequence[Column]) -> C
     groups = Groups.by([_with_float_bits(column) for column in columns])
     first = groups.first_rows()
     return compute(*(column.take(first) for column in columns)).take(groups.codes)
+
+
+def used_dictionary(column: Column) -> tuple[Column, Selection] | None:
+    """The column's dictionary, less the entries that no row has. For many dates, the calendar serves as one."""
+    if (dictionary := column.dictionary() or _calendar_of(column)) is None:
+        return None
+    entries, selection = dictionary
+    codes = Codes(selection.rows, len(entries))
+    used = codes.used()
+    return dictionary if len(used) == len(entries) else (entries.take(used), Selection(codes.among(used).codes))
+
+
+def _calendar_of(column: Column) -> tuple[Column, Selection] | None:
+    if column.type != DATE:
+        return None
+    first, last = column.bounds()
+    if _MIN_ROWS_PER_DAY * (last - first + 1) > len(column):
+        return None
+    rows = np.subtract(column.values(), first, dtype=np.intp)
+    if (valid := column.valid()) is not None:
+        rows[~valid] = -1
+    days = Column.from_numpy(DATE, np.arange(first, last + 1, dtype=np.int32))
+    return days.take(Selection(rows, nullable=valid is not None)).dictionary()
 
 
 def map_values(function: Callable[..., Any], returns: DataType, *columns: Column) -> Column:

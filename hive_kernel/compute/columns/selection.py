@@ -69,11 +69,24 @@ _SHARED: WeakValueDictionary[int, Selection] = WeakValueDictionary()
 def gather(values: npt.NDArray[Any], rows: Indices) -> npt.NDArray[Any]:
     """`values[rows]`. Random access is limited by memory latency, so large inputs are divided among threads."""
     with reserve(len(rows) * values.itemsize):
+        if (
+            values.dtype == np.bool_
+            and 2 * len(values) < len(rows)
+            and (mask := _by_comparing(values, rows)) is not None
+        ):
+            return mask
         if len(rows) < tuning.min_rows_for_threads:
             return values.take(rows)
         gathered = np.empty(len(rows), values.dtype)
         map_slices(lambda part: values.take(rows[part], out=gathered[part], mode="wrap"), len(rows))
         return gathered
+
+
+def _by_comparing(entries: Mask, rows: Indices) -> Mask | None:
+    """Where one entry of a dictionary differs from the others, as after `=`. Comparing is ten times as fast."""
+    if (true := np.count_nonzero(entries)) == 1:
+        return np.equal(rows, int(entries.argmax()))
+    return np.not_equal(rows, int(entries.argmin())) if true == len(entries) - 1 else None
 
 
 def sort_in_place(numbers: npt.NDArray[Any]) -> npt.NDArray[Any]:

@@ -10,8 +10,7 @@ from typing import Any
 from hive_kernel.compute.casts import cast
 from hive_kernel.compute.casts.notices import check_compared_digits
 from hive_kernel.compute.columns.column import Column, Constant
-from hive_kernel.compute.columns.groups import Groups
-from hive_kernel.compute.columns.mapping import in_slices
+from hive_kernel.compute.columns.mapping import in_slices, used_dictionary
 from hive_kernel.compute.columns.nested import elements_of, fields_of, lists_of
 from hive_kernel.compute.columns.selection import Indices, Selection
 from hive_kernel.compute.expressions.nodes import Call, Cast, Expr, Field, Literal, Member
@@ -50,6 +49,7 @@ class Evaluator:
         self.length = length
         self._context = context
         self._cache: dict[Expr, Column] = {}
+        self._dictionaries: dict[Field, tuple[Column, Selection] | None] = {}
 
     def __call__(self, expression: Expr) -> Column:
         column = self.output(expression)
@@ -86,17 +86,12 @@ class Evaluator:
         if column.is_constant:
             single = Evaluator({field.label: column.slice(0, 1)}, 1, self._context)
             return Constant(single.output(expression), self.length)
-        if (dictionary := column.dictionary()) is None:
+        # An entry that no row uses must not raise an error or give a notice.
+        if not expression.is_cheap and field not in self._dictionaries:
+            self._dictionaries[field] = used_dictionary(column)
+        if (dictionary := column.dictionary() if expression.is_cheap else self._dictionaries[field]) is None:
             return None
         entries, selection = dictionary
-        if not expression.is_cheap:
-            # An entry that no row uses must not raise an error or give a notice.
-            used = Groups(selection.rows, len(entries)).sizes() > 0
-            if not used.all():
-                entries, selection = (
-                    entries.take(used.nonzero()[0]),
-                    Selection((used.cumsum() - 1).take(selection.rows)),
-                )
         return Evaluator({field.label: entries}, len(entries), self._context).output(expression).take(selection)
 
     def _compute(self, expression: Expr) -> Column:

@@ -84,9 +84,15 @@ def _long_totals(sets: RowSets, value: Column) -> Exact:
 
 
 def _partial_sum(sets: RowSets, value: Column, *, context: Context) -> Sequence[Column]:
-    """Text that is not a number adds nothing but still counts, so that its sum is 0 and not NULL."""
-    numbers = cast(value, DOUBLE, context) if value.type.is_text else value
-    return [_sum_values(sets, numbers), *_count_rows(sets, value)]
+    """The sums, and a count that is 0 only for a set with no value.
+
+    Text that is not a number adds nothing but still counts, so that its sum is 0 and not NULL.
+    """
+    sums = _sum_values(sets, cast(value, DOUBLE, context) if value.type.is_text else value)
+    numbers = digits_of(sums) if isinstance(sums.type, DecimalType) else sums
+    if isinstance(sets, Groups) and numbers is not None and numbers.values().all():  # So each group has a value.
+        return [sums, Column.from_numpy(BIGINT, np.ones(sets.count, np.int64))]
+    return [sums, *_count_rows(sets, value)]
 
 
 def _merge_sums(groups: Groups, total: Column, counted: Column) -> Sequence[Column]:
