@@ -7,13 +7,22 @@ from collections.abc import Iterator, Mapping
 from hive_kernel.compute.functions.registry import BUILT_INS, Function
 from hive_kernel.core.host import load, load_all_in
 
-# Most queries need no others, and so a first one need not wait for their import.
+# These are tried in turn. Most queries need no others, and so a first one need not wait for their import.
 _COMMON_MODULES = (
     "operators.comparison",
     "operators.arithmetic",
     "aggregates.sums",
     "aggregates.extremes",
     "conditional",
+    "windows",
+    "mathematics.rounding",
+    "strings.substrings",
+    "strings.letters",
+    "strings.building",
+    "patterns",
+    "generators",
+    "temporal.fields",
+    "temporal.days",
 )
 
 
@@ -21,9 +30,10 @@ class _BuiltIns(Mapping[str, Function]):
     """Importing a family declares its functions."""
 
     def __getitem__(self, name: str) -> Function:
-        if name not in BUILT_INS:
-            for module in _COMMON_MODULES:
-                load(f"{__name__}.{module}")
+        for module in _COMMON_MODULES:
+            if name in BUILT_INS:
+                break
+            load(f"{__name__}.{module}")
         return BUILT_INS.get(name) or _all()[name]
 
     def __iter__(self) -> Iterator[str]:
