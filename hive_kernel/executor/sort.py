@@ -38,6 +38,8 @@ def run_top_n(node: TopNExec, execution: Execution) -> Sequence[Batch]:
 def _sort(node: SortExec, held: Held, execution: Execution) -> Sequence[Batch]:
     if held.fits:
         return [Computed(_sorted(held.whole(execution), node, execution))]
+    if node.is_optional:
+        return held.batches()
     source, labels = keyed(held, node.keys, execution), set(node.labels)
     batches: list[Batch] = []
     wanted = node.limit

@@ -349,6 +349,7 @@ class Sort(Unary):
     buckets: bool = False
     is_total: bool = False  # ORDER BY
     implied: bool = False  # shows the shuffle that its input, a GROUP BY, window or join, has anyway
+    is_optional: bool = False  # an implied one whose order shows only inside each reducer's file
     is_dropped: bool = False  # a subquery's, whose `sort_by` the optimizer removes
     # Only this many rows are wanted, the first by `sort_by` of all reducers together.
     top: int | None = None

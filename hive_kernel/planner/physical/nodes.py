@@ -202,6 +202,8 @@ class SortExec(UnaryExec):
     limit: int | None
     # The places of the keys whose order was asked for, and so is owed a notice if it may surprise. Others only group.
     requested: tuple[int, ...]
+    # Whether rows that do not fit in memory go on as they come: nobody asked for this order, so it is worth no spill.
+    is_optional: bool = False
 
 
 class TopNExec(SortExec):

@@ -173,6 +173,8 @@ class PhysicalPlanner:
         if node.reducers > 1 and node.top is None:
             source = RepartitionExec(source, node.distribute_by, node.reducers, node.bucketing_version)
             keys = (SortKey(REDUCER), *keys)
+        if node.is_optional:
+            return SortExec(source, keys, None, (), is_optional=True)
         grouping = (REDUCER, *node.distribute_by)
         requested = tuple(at for at, key in enumerate(keys) if key.expression not in grouping)
         return sort(source, keys, node.top, () if node.implied or node.buckets else requested) if keys else source

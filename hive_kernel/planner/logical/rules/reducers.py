@@ -36,13 +36,14 @@ from hive_kernel.sql.tree import JoinKind
 
 
 def assign_reducers(plan: Plan, context: Context) -> Plan:
-    return _assign(plan, context, is_visible=False)
+    return _assign(plan, context, None)
 
 
-def _assign(plan: Plan, context: Context, is_visible: bool) -> Plan:
-    """`is_visible` is whether only row-by-row steps lie between this node and the result, or a script."""
-    passes_on = isinstance(plan, Sink | Transform) or (is_visible and isinstance(plan, Project | Filter | Union))
-    plan = plan.map_inputs(lambda source: _assign(source, context, passes_on))
+def _assign(plan: Plan, context: Context, reader: Sink | Transform | None) -> Plan:
+    """`reader` is the sink or the script above this node, if only row-by-row steps lie between them."""
+    passed_on = reader if isinstance(plan, Project | Filter | Union) else None
+    reader_of_inputs = plan if isinstance(plan, Sink | Transform) else passed_on
+    plan = plan.map_inputs(lambda source: _assign(source, context, reader_of_inputs))
     if isinstance(plan, Sort) and plan.buckets and context.settings.has(BUCKETS_ARE_ALWAYS_SORTED):
         return replace(plan, sort_by=plan.sort_by or tuple(map(SortKey, plan.distribute_by)))
     if isinstance(plan, Sort) and plan.reducers is None:
@@ -54,13 +55,14 @@ def _assign(plan: Plan, context: Context, is_visible: bool) -> Plan:
     if isinstance(plan, Sink) and (columns := partition_sort_keys(plan, TrackedSettings(context.settings))):
         count, version = reducers_for(plan, context.settings).number, shuffle_hash(context.settings)
         return plan if count == 1 else replace(plan, input=Sort(plan.input, columns, (), count, version, implied=True))
-    if not (is_visible and isinstance(plan, Aggregate | Window | Join)):
+    if reader is None or not isinstance(plan, Aggregate | Window | Join):
         return plan
     if (count := reducers_for(plan, context.settings).number) == 1 or not (keys := _shuffle_keys(plan, context)):
         return plan
     order = plan.group_order if isinstance(plan, Aggregate) else tuple(map(SortKey, keys))
     sort_by = () if isinstance(plan, Window) else order
-    return Sort(plan, keys, sort_by, count, shuffle_hash(context.settings), implied=True)
+    is_stored = isinstance(reader, Sink) and reader.target is not None
+    return Sort(plan, keys, sort_by, count, shuffle_hash(context.settings), implied=True, is_optional=is_stored)
 
 
 def _shuffle_keys(plan: Aggregate | Window | Join, context: Context) -> tuple[Expr, ...]:
