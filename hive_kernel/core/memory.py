@@ -235,6 +235,15 @@ class OutputEstimate:
     def format_output_rows(self) -> str:
         return f"about {float(f'{self.output_rows:.2g}'):,.0f}" if self.is_sampled else f"{self.output_rows:,}"
 
+    def too_many_for(self, place: str) -> str:
+        return f"{self.subject} would give {self.format_output_rows()} rows or more, too many for {place}"
+
+
+def runaway_among(estimates: Sequence[OutputEstimate]) -> OutputEstimate | None:
+    """The one that grew most, if it grew enough to be blamed."""
+    worst = max(estimates, key=lambda each: each.output_rows - each.input_rows, default=None)
+    return worst if worst and worst.output_rows > max(2 * worst.input_rows, _MIN_ROWS_BLAMED) else None
+
 
 def within_memory(estimates: Sequence[OutputEstimate] = ()) -> OnError[MemoryError]:
     """Memory that is denied fails the statement, as a full heap does in Hive."""
@@ -248,9 +257,7 @@ def _fail(estimates: Sequence[OutputEstimate], error: MemoryError) -> None:
     release_freed_memory()
     message = "the statement ran out of memory"
     hint = "Read fewer rows or columns, or aggregate before you join or sort."
-    worst = max(estimates, key=lambda each: each.output_rows - each.input_rows, default=None)
-    if worst and worst.output_rows > max(2 * worst.input_rows, _MIN_ROWS_BLAMED):
-        message = f"{worst.subject} would give {worst.format_output_rows()} rows or more, too many for the memory"
-        hint = worst.hint
+    if runaway := runaway_among(estimates):
+        message, hint = runaway.too_many_for("the memory"), runaway.hint
     figures = f".\n{error}" if isinstance(error, RefusedMemoryError) else ""
     raise ExecutionError(message + figures, hint=hint) from None

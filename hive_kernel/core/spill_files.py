@@ -27,9 +27,9 @@ class SpillFile:
 
         self._spills, self._lock = spills, threading.Lock()
         # Beside the tables if we may write there, since the system's temporary folder is often kept in memory.
-        self._folder = folder if os.access(folder, os.W_OK) else Path(tempfile.gettempdir())
+        self.folder = folder if os.access(folder, os.W_OK) else Path(tempfile.gettempdir())
         with OnError(OSError, self._explain):
-            self._file = tempfile.TemporaryFile(prefix="spill-", dir=self._folder)  # noqa: SIM115
+            self._file = tempfile.TemporaryFile(prefix="spill-", dir=self.folder)  # noqa: SIM115
         spills.closers.append(weakref.finalize(self, _close, self._file))
 
     def append(self, pieces: Sequence[memoryview]) -> int:
@@ -47,7 +47,7 @@ class SpillFile:
             self._file.readinto(target)
 
     def _explain(self, error: OSError) -> None:
-        message = f"the rows do not fit in memory, and could not be spilled to {self._folder}: {error.strerror}"
+        message = f"the rows do not fit in memory, and could not be spilled to {self.folder}: {error.strerror}"
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise ExecutionError(message) from None
         hint = f"The disk was full after {in_bytes(self._spills.size)}. Free some space, or read fewer rows or columns."

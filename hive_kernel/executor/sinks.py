@@ -15,16 +15,14 @@ from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.core.cancellation import post_to_caller, run_cancellable
 from hive_kernel.core.context import Context
-from hive_kernel.core.memory import memory_limit
 from hive_kernel.core.threads import THREADS, parallel_map
-from hive_kernel.core.tuning import tuning
 from hive_kernel.executor.execution import Execution
 from hive_kernel.executor.frames import Columns, stack
 from hive_kernel.planner.logical.nodes import Sink
 from hive_kernel.planner.physical.nodes import REDUCER, Exec, PhysicalPlan, RepartitionExec
 from hive_kernel.storage.warehouse import Warehouse
+from hive_kernel.storage.warehouse.staging import buffer_size
 
-_BUFFER_SHARE = 1 / 12  # of the memory
 _MAX_BATCHES_PER_THREAD = 4
 
 
@@ -76,7 +74,7 @@ def _parts(sink: Sink, root: Exec, execution: Execution) -> Iterator[Part]:
             return
         sizes = [sum(column.size_in_full() for column in Columns(frame).values()) for frame in held[-count:]]
         size, largest = size + sum(sizes), max(largest, *sizes)
-        if size >= (budget := min(tuning.write_buffer_bytes, memory_limit() * _BUFFER_SHARE)):
+        if size >= (budget := buffer_size()):
             yield Part(_output(sink, root, _stacked(held)), is_last=False)
             size = 0
         count = THREADS * min(math.ceil((budget - size) / largest / THREADS), _MAX_BATCHES_PER_THREAD)

@@ -146,12 +146,16 @@ def test_a_changed_type_is_judged_as_it_is_read(numbers, rows):
         assert abs(int(rows(f"SELECT count(*) FROM t WHERE {condition}")[0]) - count) <= 1
 
 
-def test_a_transactional_table_is_read_whole(session, rows):
-    session.sql("""CREATE TABLE t (n INT) STORED AS ORC
-        TBLPROPERTIES ('transactional' = 'true', 'orc.stripe.row.count' = '1');
-        INSERT INTO t VALUES (1), (2), (3); UPDATE t SET n = 9 WHERE n = 2""")
-    assert rows("SELECT n FROM t WHERE n >= 2 ORDER BY n") == ["3", "9"]
-    assert skipped(session, "SELECT n FROM t WHERE n >= 2") == 0
+def test_a_transactional_table_skips_stripes_and_keeps_its_row_ids(session, rows):
+    session.sql("""CREATE TABLE t (a ARRAY<INT>, n INT) STORED AS ORC TBLPROPERTIES ('orc.stripe.row.count' = '1');
+        INSERT INTO t SELECT array(9), n FROM (SELECT explode(array(1, 2, 3)) AS n) s;
+        ALTER TABLE t SET TBLPROPERTIES ('transactional' = 'true');
+        INSERT INTO t SELECT array(9), n FROM (SELECT explode(array(0, 4, NULL)) AS n) s;
+        UPDATE t SET n = 9 WHERE n = 2; ALTER TABLE t ADD COLUMNS (added INT)""")
+    query = "SELECT n, ROW__ID.rowid FROM t WHERE n >= 2 AND added IS NULL ORDER BY n"
+    assert (rows(query), skipped(session, query)) == (["3\t2", "4\t1", "9\t0"], 3)
+    assert skipped(session, "SELECT n FROM t WHERE n IS NULL") == 6
+    assert rows("DELETE FROM t WHERE n IN (3, 4); SELECT n FROM t ORDER BY n") == ["NULL", "0", "1", "9"]
 
 
 @pytest.mark.parametrize("stored_as", FORMATS)

@@ -74,7 +74,7 @@ def test_a_transactional_table_is_drawn_as_copies_of_its_visible_rows(session):
         INSERT INTO t VALUES (1), (2), (3); DELETE FROM t WHERE n = 2""")
     drawn = explore.columnar(session, "t", where="n = 3").draw()
     assert "would read 1 of 2 stripes" in drawn.text
-    assert "a transactional table is read whole" in drawn.html
+    assert "so both pictures are of plain copies" in drawn.html
 
 
 def test_a_partition_that_is_pruned_or_a_table_that_is_empty_says_so(sampled):

@@ -4,9 +4,11 @@ import bz2
 import errno
 import gzip
 import random
+import re
+import shutil
 import weakref
 import zlib
-from itertools import pairwise
+from itertools import count, pairwise
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -17,6 +19,7 @@ from hive_kernel import HiveError, Session
 from hive_kernel.executor import sinks
 from hive_kernel.storage.formats import compressed_text, compression, text
 from hive_kernel.storage.warehouse import stager
+from tests.tunings import ALL_SPILLED
 
 ROWS = 600
 SOURCE = """CREATE EXTERNAL TABLE source (n INT, word STRING, price DECIMAL(7, 2), seen TIMESTAMP)
@@ -158,12 +161,40 @@ TRANSACTIONAL = f"""SET hive.support.concurrency=true;
     {PARTITIONED} STORED AS ORC TBLPROPERTIES ('transactional' = 'true');"""
 
 
-def test_row_ids_run_on_through_the_pieces(tmp_path, source, stream):
-    script = f"""{source} {TRANSACTIONAL} {BY_PARTITION}; {BY_PARTITION.replace("OVERWRITE", "INTO")};
-        DELETE FROM t WHERE n % 5 > 1; UPDATE t SET word = 'new' WHERE n > 100"""
-    whole = stored(tmp_path / "whole", script, "4", "ROW__ID, ")
+def unnumbered(rows):
+    return sorted(re.sub(r'"rowid":\d+', "", rows).splitlines())
+
+
+EACH_PARTITION = "".join(f"; ALTER TABLE t PARTITION (p = {p}) COMPACT '{{0}}'" for p in range(3))
+MERGE = """; MERGE INTO t USING (SELECT 2 * n AS n, price FROM source) s ON t.n = s.n
+    WHEN MATCHED AND t.price < 500 THEN DELETE WHEN MATCHED THEN UPDATE SET price = s.price
+    WHEN NOT MATCHED THEN INSERT VALUES (s.n, 'added', s.price, NULL, s.n % 5)"""
+
+
+@pytest.mark.parametrize(
+    ("layout", "then"),
+    [
+        ("", ""),
+        ("", EACH_PARTITION.format("minor")),
+        ("CLUSTERED BY (n) INTO 2 BUCKETS", EACH_PARTITION.format("major")),
+        ("CLUSTERED BY (n) INTO 2 BUCKETS", MERGE),
+    ],
+    ids=["changes", "minor", "major", "merge"],
+)
+def test_row_ids_run_on_through_the_pieces(tmp_path, source, stream, tune, pieces, layout, then):
+    script = f"""{source} {TRANSACTIONAL.replace("STORED", f"{layout} STORED")}
+        {BY_PARTITION}; {BY_PARTITION.replace("OVERWRITE", "INTO")};
+        DELETE FROM t WHERE n % 5 > 2; UPDATE t SET word = 'new' WHERE n > 100{then}"""
+    files, rows, counts = stored(tmp_path / "whole", script, "4", "ROW__ID, ")
+    pieces.clear()
     stream()
-    assert stored(tmp_path / "parts", script, "4", "ROW__ID, ") == whole
+    tune(**ALL_SPILLED | {"spilled_part_bytes": 8000})
+    in_parts = stored(tmp_path / "parts", script, "4", "ROW__ID, ")
+    if then == MERGE:  # A join that spills gives its rows in another order, and so they get other numbers.
+        rows, in_parts = unnumbered(rows), (in_parts[0], unnumbered(in_parts[1]), in_parts[2])
+    assert in_parts == (files, rows, counts)
+    assert any(piece.first_row for piece in pieces if piece.write and piece.write.deletes)
+    assert "COMPACT" not in then or any(piece.first_row for piece in pieces if not piece.write)
     for file in map(orc.ORCFile, files_of(tmp_path / "parts")):
         stripes = [file.read_stripe(at).to_pylist() for at in range(file.nstripes)]
         ids = [[(row["originalTransaction"], row["bucket"], row["rowId"]) for row in stripe] for stripe in stripes]
@@ -224,6 +255,40 @@ def test_a_failure_after_some_pieces_leaves_nothing(tmp_path, source, stream, ro
     assert pieces[1:]
     assert rows("SELECT * FROM t") == ["1"]
     assert not list(tmp_path.glob("warehouse/work/**/piece-*"))
+
+
+@pytest.mark.parametrize("order", ["", "ORDER BY 1"], ids=["stored", "spilled"])
+def test_a_runaway_join_stops_before_the_disk_is_full(tmp_path, source, stream, tune, rows, monkeypatch, order):
+    rows(f"{source} SET hive.groupby.orderby.position.alias=true")
+    stream()
+    tune(batch_rows=5000, max_bytes_held=100_000)
+    roomy, asked = shutil.disk_usage(tmp_path), count()
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: roomy._replace(free=2**40 if next(asked) < 3 else 10**8))
+    with pytest.raises(HiveError, match=r"(?s)the join would give .* too many for the disk.*100 MB.*Check the ON"):
+        rows(f"CREATE TABLE t AS SELECT a.n, b.word FROM source a JOIN source b {order}")
+    assert rows("SHOW TABLES") == ["source"]
+    assert not list(tmp_path.glob("warehouse/work/**/piece-*"))
+    rows("CREATE TABLE small AS SELECT 1")
+
+
+@pytest.mark.parametrize(
+    ("query", "keeps_order"),
+    [
+        ("SELECT DISTINCT price, n FROM source", False),
+        ("SELECT a.n, b.price FROM source a FULL JOIN source b ON a.n = b.n + 9 WHERE b.n % 7 > 0 OR a.n < 5", False),
+        ("SELECT n, rank() OVER (PARTITION BY word ORDER BY price) FROM source", True),
+        ("SELECT price, count(*) FROM source GROUP BY price DISTRIBUTE BY price SORT BY price DESC", True),
+        ("SELECT price, count(*) FROM source GROUP BY price ORDER BY price DESC", True),
+        ("SELECT TRANSFORM(price) USING 'cat' AS p FROM (SELECT DISTINCT price FROM source) s", True),
+    ],
+)
+def test_spilled_rows_reach_the_same_files_and_are_sorted_only_if_asked(tmp_path, source, tune, query, keeps_order):
+    script = f"{source} SET mapreduce.job.reduces=3; CREATE TABLE t AS {query}"
+    files, whole, _ = stored(tmp_path / "whole", script)
+    tune(**ALL_SPILLED | {"spilled_part_bytes": 8000, "min_bytes_to_optimize": 0})
+    same_files, parts, _ = stored(tmp_path / "parts", script)
+    assert (same_files, sorted(parts.splitlines())) == (files, sorted(whole.splitlines()))
+    assert (parts == whole) == keeps_order
 
 
 PACKERS = {

@@ -9,8 +9,11 @@ import pytest
 from pyarrow import orc
 
 from hive_kernel import HiveError, Session
+from hive_kernel.compute.columns.column import Column
+from hive_kernel.core.datatypes import BIGINT, INT
 from hive_kernel.storage.formats.orc import writer
 from hive_kernel.storage.metastore.protection import TURN_ON_TRANSACTIONS
+from hive_kernel.storage.warehouse.layout.row_ids import RowIdSet
 from hive_kernel.storage.warehouse.layout.transactional import Snapshot
 
 ACID = "STORED AS ORC TBLPROPERTIES ('transactional' = 'true')"
@@ -313,8 +316,26 @@ def test_folders_that_a_cleaner_has_not_removed_are_not_read(tmp_path):
 def test_a_delta_of_hive_2_with_deletes_in_it_is_refused(rows, home):
     rows("DELETE FROM t WHERE id = 1")
     shutil.move(home / "t/delete_delta_0000002_0000002_0000", home / "t/delta_0000002_0000002_0000")
-    with pytest.raises(HiveError, match="form of Hive 2"):
-        rows("SELECT count(*) FROM t")
+    for condition in "true", "id = 1":  # The delete has no id, which must not let a scan skip it.
+        with pytest.raises(HiveError, match="form of Hive 2"):
+            rows(f"SELECT count(*) FROM t WHERE {condition}")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_set_of_row_ids_finds_what_a_python_set_does(seed):
+    draw = random.Random(seed)
+
+    def some_ids():
+        numbers = (draw.choice([0, 2**40]) + draw.randrange(200) for _ in range(draw.choice([0, 1, 300])))
+        return draw.choice([list, sorted])((draw.choice([0, 10**7]), 2**29 + draw.randrange(2), n) for n in numbers)
+
+    def as_columns(ids):
+        return [Column.of(type_, [each[at] for each in ids]) for at, type_ in enumerate([BIGINT, INT, BIGINT])]
+
+    batches, wanted = [some_ids() for _ in range(3)], some_ids()
+    known = set().union(*batches)
+    found = RowIdSet(map(as_columns, batches)).find(as_columns(wanted))
+    assert found.tolist() == [at for at, each in enumerate(wanted) if each in known]
 
 
 def test_show_transactions_lists_the_write_of_another_session(session, rows, tmp_path):

@@ -27,10 +27,10 @@ from hive_kernel.sql.quoting import quoted
 from hive_kernel.storage.formats.serdes.properties import warn_of_ignored
 from hive_kernel.storage.metastore.model import PURGE, Partition, SkewedLocation, Table, TableKind
 from hive_kernel.storage.metastore.protection import with_protection
-from hive_kernel.storage.warehouse.acid.writing import WRITE_ID_AFTER_CONVERSION
 from hive_kernel.storage.warehouse.locations import is_within, location_of, table_location, uri_of
 from hive_kernel.storage.warehouse.readers import layout_of
 from hive_kernel.storage.warehouse.statistics import ACCURATE
+from hive_kernel.storage.warehouse.writes import WRITE_ID_AFTER_CONVERSION
 
 _COUNTS = ("numRows", "rawDataSize")
 

@@ -26,13 +26,13 @@ from hive_kernel.storage.metastore.partitions import partition_name
 from hive_kernel.storage.metastore.protection import require_online
 from hive_kernel.storage.warehouse import Transaction
 from hive_kernel.storage.warehouse.acid.merging import Merger
-from hive_kernel.storage.warehouse.acid.writing import Write, next_write_id, record_write, stage_loaded
 from hive_kernel.storage.warehouse.files import copy_contents, visible_entries
 from hive_kernel.storage.warehouse.layout import file_layout
 from hive_kernel.storage.warehouse.layout.transactional import Folder, Snapshot
 from hive_kernel.storage.warehouse.locations import child, location_of, uri_of
 from hive_kernel.storage.warehouse.placing import UniqueNames, admit_times, file_sizes, place_files
 from hive_kernel.storage.warehouse.statistics import BOOKKEEPING, with_statistics
+from hive_kernel.storage.warehouse.writes import Write, next_write_id, record_write, stage_loaded
 
 _METADATA = "_metadata"
 _TIME_RULE = "hive_kernel.time.rule"  # a table property in the export only, since Hive's format has no such field

@@ -30,7 +30,6 @@ from hive_kernel.storage.metastore.partitions import partition_clause, partition
 from hive_kernel.storage.metastore.protection import require_online, require_transaction_manager
 from hive_kernel.storage.warehouse import Transaction, Warehouse
 from hive_kernel.storage.warehouse.acid.compaction import compact_if_due
-from hive_kernel.storage.warehouse.acid.writing import Write, next_write_id, record_write, stage_loaded
 from hive_kernel.storage.warehouse.files import copy_contents, is_hidden, visible_entries
 from hive_kernel.storage.warehouse.layout import file_layout
 from hive_kernel.storage.warehouse.layout.transactional import FolderKind
@@ -45,6 +44,7 @@ from hive_kernel.storage.warehouse.locations import (
 )
 from hive_kernel.storage.warehouse.placing import StagedFiles, UniqueNames, add_to_table
 from hive_kernel.storage.warehouse.staging import require_not_a_view
+from hive_kernel.storage.warehouse.writes import Write, next_write_id, record_write, stage_loaded
 
 _BUCKETING_CHECK = "hive.strict.checks.bucketing"
 # Hive looks at the first bytes of a file for these formats alone.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, get_args
@@ -24,7 +24,7 @@ from hive_kernel.core.datatypes import DecimalType
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.host import PausedGarbageCollector
 from hive_kernel.core.versions import DECIMAL_CONSTANTS_KEEP_SCALE
-from hive_kernel.executor import Output, run_plan, stream_plan
+from hive_kernel.executor import Output, Part, run_plan, stream_plan
 from hive_kernel.executor.dynamic_pruning import prune_dynamically
 from hive_kernel.planner.advice import undone_outer_joins
 from hive_kernel.planner.logical.binding import (
@@ -48,7 +48,7 @@ from hive_kernel.sql.queries import Parser
 from hive_kernel.sql.quoting import backticked
 from hive_kernel.storage.metastore.model import ColumnDefinition, Table
 from hive_kernel.storage.warehouse import Warehouse
-from hive_kernel.storage.warehouse.staging import Delivery, Rows, TableTarget
+from hive_kernel.storage.warehouse.staging import Delivery, TableTarget
 
 Planned = QueryStatement | Insert | CreateTableAs
 
@@ -89,8 +89,14 @@ def run_sink(sink: Sink, binder: Binder) -> Output:
     return run_plan(physical_plan(plan, estimator), binder.warehouse, binder.context)[0]
 
 
+def stream_sinks(bound: Plan, binder: Binder) -> tuple[Plan, list[Iterator[Part]]]:
+    """The plan that will run, and each sink's rows as `stream_plan` gives them."""
+    plan, _, estimator = _plans_of(bound, binder.warehouse, binder.context)
+    return plan, stream_plan(physical_plan(plan, estimator), binder.warehouse, binder.context)
+
+
 def stream_sink(sink: Sink, binder: Binder) -> Delivery:
-    """The same for `store`, which runs it."""
+    """A sink with a target, for `store`, which runs it."""
     plan, stages, estimator = _plans_of(sink, binder.warehouse, binder.context)
     physical = physical_plan((writers := Writers(plan, stages, binder.context)).plan, estimator)
     return writers.deliveries(stream_plan(physical, binder.warehouse, binder.context))[0]
@@ -103,14 +109,6 @@ def _plans_of(bound: Plan, warehouse: Warehouse, context: Context) -> tuple[Plan
         plan, estimator = prune_dynamically(plan, stages, warehouse, context), Estimator(warehouse, context)
         stages = plan_stages(plan, context.settings)
     return plan, stages, estimator
-
-
-def deliveries_of(outputs: Sequence[Output]) -> list[Delivery]:
-    return [
-        Delivery(sink.target, [column.type for column in columns], [Rows(columns, reducers)])
-        for sink, columns, reducers in outputs
-        if sink.target
-    ]
 
 
 def bind_statement(statement: Planned, environment: Environment, context: Context) -> Plan | None:

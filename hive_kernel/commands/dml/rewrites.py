@@ -30,7 +30,6 @@ from hive_kernel.storage.metastore import Metastore
 from hive_kernel.storage.metastore.model import Partition, Table, TableKind
 from hive_kernel.storage.metastore.protection import require_online
 from hive_kernel.storage.warehouse import DataFile, Transaction
-from hive_kernel.storage.warehouse.acid.writing import Write, make_folder, mark_base, next_write_id, record_write
 from hive_kernel.storage.warehouse.layout import file_layout, require_changeable
 from hive_kernel.storage.warehouse.layout.list_bucketing import Subdirectories
 from hive_kernel.storage.warehouse.layout.transactional import FolderKind
@@ -39,6 +38,7 @@ from hive_kernel.storage.warehouse.readers import layout_of
 from hive_kernel.storage.warehouse.stager import Stager
 from hive_kernel.storage.warehouse.staging import Rows, partitioning
 from hive_kernel.storage.warehouse.statistics import RowCount, with_statistics
+from hive_kernel.storage.warehouse.writes import Write, make_folder, mark_base, next_write_id, record_write
 
 
 class StoredRows(NamedTuple):

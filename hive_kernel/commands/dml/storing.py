@@ -28,7 +28,6 @@ from hive_kernel.storage.metastore.partitions import default_partition, partitio
 from hive_kernel.storage.metastore.protection import require_online
 from hive_kernel.storage.warehouse import Transaction
 from hive_kernel.storage.warehouse.acid.compaction import compact_if_due
-from hive_kernel.storage.warehouse.acid.writing import Write, next_write_id, record_write
 from hive_kernel.storage.warehouse.layout import file_layout, require_changeable
 from hive_kernel.storage.warehouse.layout.transactional import FolderKind
 from hive_kernel.storage.warehouse.locations import location_of, uri_of
@@ -37,6 +36,7 @@ from hive_kernel.storage.warehouse.readers import layout_of
 from hive_kernel.storage.warehouse.stager import Stager
 from hive_kernel.storage.warehouse.staging import Delivery, DirectoryTarget, TableTarget, partitioning
 from hive_kernel.storage.warehouse.statistics import gathered_columns
+from hive_kernel.storage.warehouse.writes import Write, next_write_id, record_write
 
 # Moves staged files into place, and returns a summary of what it did.
 Placement = Callable[[Transaction], str]
@@ -157,10 +157,10 @@ def _stage_for_table(
     context: Context,
 ) -> Placement:
     table, spec, write = target.table, target.static_partition, None
-    static = tuple(spec.values()) if target.is_normalized else destination_values(table, spec, len(spec), context)
+    static = destination_values(table, spec, len(spec), context)
     stager, created = Stager(staging, layout_of(table), context), Created(target, context.settings)
     for rows in delivery.parts:
-        partitions = partitioning(
+        partitions = rows.partitions or partitioning(
             static, rows.columns[len(table.columns) :], len(rows.columns[0]), default_partition(context)
         )
         require_allowed_values([value for values in partitions.values for value in values], context)

@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.core.cancellation import check_cancelled
+from hive_kernel.core.disk import require_disk_space
 from hive_kernel.core.memory import memory_limit, reserve
 from hive_kernel.core.spill_files import SpillFile
 from hive_kernel.core.tuning import tuning
@@ -43,6 +44,7 @@ class RowFile:
         self._schema = pa.schema([(str(place), type_.arrow) for place, type_ in enumerate(self._types)])
         self._header_bytes = pa.RecordBatch.from_pylist([], self._schema).serialize().size
         self._file = SpillFile(execution.warehouse.folder, execution.context.spills)
+        self._estimates = execution.context.output_estimates
 
     def write(self, frame: pd.DataFrame, cuts: Sequence[int]) -> Blocks:
         """A block for the rows between each two cuts."""
@@ -57,6 +59,7 @@ class RowFile:
             pieces = [rows.slice(start, stop - start).serialize() for start, stop in pairwise(cuts) if stop > start]
         blocks[blocks[:, ROWS] > 0, _BYTES] = [piece.size for piece in pieces]
         blocks[:, SIZE] += np.maximum(blocks[:, _BYTES] - self._header_bytes, 0)
+        require_disk_space(self._file.folder, blocks[:, _BYTES].sum(), self._estimates)
         start = self._file.append([memoryview(piece) for piece in pieces])
         blocks[:, _START] = start + blocks[:, _BYTES].cumsum() - blocks[:, _BYTES]
         return blocks

@@ -109,7 +109,8 @@ def comparison_of(snapshot: Snapshot, source: Source, question: ColumnarQuestion
         grids = []
         if chosen and len(columns[0]):
             copy = _Copier(trial, query, chosen, question, Path(scratch)).scan_of
-            has_stripes = trial.environment.warehouse.stripes(chosen.file, table, chosen.partition, (), trial.context)
+            stripes = trial.environment.warehouse.stripes(chosen.file, table, chosen.partition, (), trial.context)
+            has_stripes = bool(stripes) and not table.has_row_ids
             own = query.scan.with_files([chosen], ()) if has_stripes else copy("unsorted", columns)
             order = sort_order([SortColumn(columns[[each.name for each in table.columns].index(question.sort)])])
             in_order = copy("sorted", [column.take(order) for column in columns])

@@ -314,7 +314,7 @@ class _Events:
         """Whether each event has the ROW__ID of one of the chosen others."""
         is_named = np.zeros(len(self.writes), bool)
         if len(is_named) and chosen.any():
-            ids = RowIdSet([Column.from_numpy(BIGINT, part[chosen]) for part in others._ids])
+            ids = RowIdSet([[Column.from_numpy(BIGINT, part[chosen]) for part in others._ids]])
             is_named[ids.find([Column.from_numpy(BIGINT, part) for part in self._ids])] = True
         return is_named
 

@@ -98,7 +98,7 @@ def _remarks(comparison: Comparison) -> Iterator[str]:
     if hidden := len(comparison.table.columns) - len(comparison.columns):
         yield f"The table has {counted(hidden, 'more column')}."
     if comparison.table.has_row_ids:
-        yield "Here a transactional table is read whole, so both pictures are of plain copies."
+        yield "A transactional table's files also hold its deleted rows, so both pictures are of plain copies."
     if comparison.hive_needs:
         yield f"To skip as this does, the chosen Hive needs SET {' and SET '.join(comparison.hive_needs)}."
     if any(grid.is_orc for grid in comparison.grids):

@@ -172,15 +172,18 @@ class Warehouse:
         `skipped` has the numbers of any of its `stripes` that are to be left out.
         """
         if isinstance(file, SnapshotFile) and table.has_row_ids:
-            return self.event_reader(table, partition, context).rows(file, names)
+            return self.event_reader(table, partition, context).rows(file, names, skipped)
         return self._read_file(context, file, table, partition, names, skipped)
 
     def stripes(
         self, file: DataFile, table: Table, partition: Partition | None, names: tuple[str, ...], context: Context
     ) -> Sequence[StripeStatistics]:
-        """The stripes that `read` can skip, with these columns' statistics. A file of events has none."""
-        if table.has_row_ids or not (partition or table).storage.has_stripes:
+        """The stripes that `read` can skip, with these columns' statistics."""
+        if not (partition or table).storage.has_stripes:
             return ()
+        if isinstance(file, SnapshotFile) and table.has_row_ids:
+            reader = self.event_reader(table, partition, context)
+            return reader.stripes(file, names, partial(stripes_of, self.cache, context=context))
         return stripes_of(self.cache, file, table, partition, names, context)
 
     def event_reader(self, table: Table, partition: Partition | None, context: Context) -> EventReader:

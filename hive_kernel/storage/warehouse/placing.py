@@ -11,7 +11,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from hive_kernel.compute.columns.column import Column
 from hive_kernel.core.cancellation import check_cancelled
 from hive_kernel.core.context import Context
 from hive_kernel.sql.quoting import quoted
@@ -129,11 +128,9 @@ def admit_times(transaction: Transaction, table: Table, rules: Iterable[TimeRule
     return table
 
 
-def admit_partition_times(
-    transaction: Transaction, table: Table, context: Context, keys: Iterable[Column] = ()
-) -> Table:
-    """The same for the times in the names of new partitions, which `keys` are if a query gave them."""
-    return admit_times(transaction, table, [rule_for_writing(table.time_rule, keys, context)])
+def admit_partition_times(transaction: Transaction, table: Table, context: Context) -> Table:
+    """The same for the times in the names of new partitions."""
+    return admit_times(transaction, table, [rule_for_writing(table.time_rule, (), context)])
 
 
 def file_sizes(transaction: Transaction, location: str) -> list[int]:

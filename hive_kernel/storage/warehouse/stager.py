@@ -24,6 +24,7 @@ from hive_kernel.compute.columns.selection import Indices, Selection
 from hive_kernel.core.cancellation import check_cancelled
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import STRING
+from hive_kernel.core.disk import require_disk_space
 from hive_kernel.core.threads import parallel_map
 from hive_kernel.core.tuning import tuning
 from hive_kernel.storage.formats import format_of
@@ -32,13 +33,13 @@ from hive_kernel.storage.formats.misreads.stored import require_original_bytes
 from hive_kernel.storage.formats.orc.events import event_layout
 from hive_kernel.storage.formats.storage import TimeRule, has_row_ids
 from hive_kernel.storage.formats.stored_times import rule_for_writing, under_rule
-from hive_kernel.storage.warehouse.acid.writing import Write, make_folder, written_file_name
 from hive_kernel.storage.warehouse.journal import destroy
 from hive_kernel.storage.warehouse.layout.list_bucketing import Subdirectories
 from hive_kernel.storage.warehouse.layout.transactional import FolderKind
 from hive_kernel.storage.warehouse.placing import StagedFiles
-from hive_kernel.storage.warehouse.staging import Merger, Partitioning, Rows
+from hive_kernel.storage.warehouse.staging import Merger, Partitioning, Rows, buffer_size
 from hive_kernel.storage.warehouse.statistics import RowCount
+from hive_kernel.storage.warehouse.writes import Write, make_folder, written_file_name
 
 _MIN_ROWS_PER_STEP_FOR_THREADS = 5000
 
@@ -70,11 +71,11 @@ class _File:
 
 
 class Stager:
-    """`add` the rows part by part, and then `finish`."""
+    """`add` the rows part by part, and then `finish`. With a `file_name`, all go into that file just as they are."""
 
-    def __init__(self, staging: Path, layout: Layout, context: Context) -> None:
-        self._staging, self._layout, self._context = staging, layout, context
-        self._format, self._as_events = format_of(layout.storage), has_row_ids(layout.properties)
+    def __init__(self, staging: Path, layout: Layout, context: Context, file_name: str | None = None) -> None:
+        self._staging, self._layout, self._context, self._file_name = staging, layout, context, file_name
+        self._format, self._as_events = format_of(layout.storage), not file_name and has_row_ids(layout.properties)
         self._stored_layout = event_layout(layout) if self._as_events else layout
         self._time_rule = layout.time_rule
         self._write: Write | None = None
@@ -93,6 +94,8 @@ class Stager:
 
         Those of a transactional table go into the folder of their `write`. If that changes, the last one holds for all.
         """
+        if self.length:  # A small write may take the disk's last bytes.
+            require_disk_space(self._staging, buffer_size(), self._context.output_estimates)
         columns, keys = rows.columns[: len(self._layout.names)], rows.columns[len(self._layout.names) :]
         names = (Column.of(STRING, list(each)) for each in partitions.values)
         require_original_bytes(chain(columns, names), self._context)
@@ -206,7 +209,9 @@ class Stager:
             folder /= self._write.folder.name
         elif self._subdirectories:
             (folder := folder / self._subdirectories[place.subdirectory]).mkdir(parents=True, exist_ok=True)
-        if self._as_events:
+        if self._file_name:
+            path = folder / self._file_name
+        elif self._as_events:
             path = folder / written_file_name(place.task, context)
         else:
             path = folder / f"{place.task:06}_0{self._format.suffix(self._layout, context.settings)}"

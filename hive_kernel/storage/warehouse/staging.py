@@ -15,10 +15,14 @@ from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.compute.columns.selection import Selection
 from hive_kernel.core.datatypes import DataType
 from hive_kernel.core.errors import HiveError
+from hive_kernel.core.memory import memory_limit
 from hive_kernel.core.settings import Settings
+from hive_kernel.core.tuning import tuning
 from hive_kernel.storage.formats.storage import Storage
 from hive_kernel.storage.metastore.model import DEFAULT_PARTITION, Table, TableKind
-from hive_kernel.storage.warehouse.acid.writing import Write
+from hive_kernel.storage.warehouse.writes import Write
+
+_BUFFER_SHARE = 1 / 12  # of the memory
 
 # From the sizes of one directory's files: which of them make each merged file, or None if they stay as they are.
 Merger = Callable[[Sequence[int]], Sequence[Sequence[int]] | None]
@@ -30,23 +34,31 @@ class Partitioning(NamedTuple):
     groups: Groups
     values: Sequence[tuple[str, ...]]
 
+    @staticmethod
+    def merging(groups: Groups, values: Iterable[tuple[str, ...]]) -> Partitioning:
+        """From the partition of each group, which several may share."""
+        numbers: dict[tuple[str, ...], int] = {}
+        merged = [numbers.setdefault(each, len(numbers)) for each in values]
+        if len(numbers) < groups.count:
+            groups = Groups(np.array(merged).take(groups.codes), len(numbers))
+        return Partitioning(groups, list(numbers))
+
 
 @dataclass(frozen=True, kw_only=True)
 class TableTarget:
     table: Table
     # The leading partition columns whose values the statement gives; the others are dynamic.
     static_partition: Mapping[str, str] = field(default_factory=dict)
-    # Whether those values are already normalized, as in the partition's name.
-    is_normalized: bool = False
     overwrite: bool = False
     if_not_exists: bool = False
     creates_table: bool = False
-    # Given by UPDATE, DELETE and MERGE, whose parts share one id. Any other write takes the next.
+    # Given by UPDATE, DELETE and MERGE, whose parts share one id and whose rows name their partitions.
+    # Any other write takes the next.
     write: Write | None = None
 
     @property
     def is_dynamic(self) -> bool:
-        return len(self.static_partition) < len(self.table.partition_columns)
+        return self.write is None and len(self.static_partition) < len(self.table.partition_columns)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +75,7 @@ class Rows(NamedTuple):
     # Each row's reducer, or else its mapper, which writes a file of its own. A bucket has a reducer.
     reducers: Groups
     is_last: bool = True
+    partitions: Partitioning | None = None  # where they do not follow from the target and the keys
 
 
 @dataclass(frozen=True)
@@ -76,6 +89,11 @@ class Delivery:
     skips_empty_files: bool = False  # if there is any row
 
 
+def buffer_size() -> float:
+    """The bytes of rows that a write holds at once."""
+    return min(tuning.write_buffer_bytes, memory_limit() * _BUFFER_SHARE)
+
+
 def partitioning(
     static: Sequence[str], dynamic: Sequence[Column], length: int, default: str = DEFAULT_PARTITION
 ) -> Partitioning:
@@ -85,11 +103,7 @@ def partitioning(
     groups = Groups.by(dynamic)
     first_rows = Selection(groups.first_rows())
     texts = [[text or default for text in _partition_texts(key.take(first_rows))] for key in dynamic]
-    numbers: dict[tuple[str, ...], int] = {}
-    merged = [numbers.setdefault((*static, *values), len(numbers)) for values in zip(*texts, strict=True)]
-    if len(numbers) < groups.count:
-        groups = Groups(np.array(merged).take(groups.codes), len(numbers))
-    return Partitioning(groups, list(numbers))
+    return Partitioning.merging(groups, ((*static, *values) for values in zip(*texts, strict=True)))
 
 
 def require_not_a_view(table: Table) -> None:

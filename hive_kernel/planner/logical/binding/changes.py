@@ -14,15 +14,23 @@ from hive_kernel.core.datatypes import BOOLEAN, INT, STRING
 from hive_kernel.core.errors import HiveError, did_you_mean, pointing_at
 from hive_kernel.planner.logical.binding.binder import Binder
 from hive_kernel.planner.logical.binding.expressions import Clause, checked_cast
-from hive_kernel.planner.logical.binding.sinks import column_mismatch, default_of, is_default, listed_columns
+from hive_kernel.planner.logical.binding.sinks import (
+    checked_and_bucketed,
+    column_mismatch,
+    default_of,
+    is_default,
+    listed_columns,
+)
 from hive_kernel.planner.logical.binding.sources import bind_source
 from hive_kernel.planner.logical.binding.subqueries import Subqueries
 from hive_kernel.planner.logical.binding.windows import WHOLE_PARTITION
 from hive_kernel.planner.logical.nodes import (
     FILE_NAME,
     Join,
+    MultiInsert,
     Plan,
     Project,
+    SharedInput,
     Sink,
     Sort,
     SortKey,
@@ -74,26 +82,53 @@ def changed_table(change: RowChange, binder: Binder) -> Table:
     return table
 
 
-def bind_outcomes(change: RowChange, table: Table, binder: Binder, *, is_explained: bool = False) -> list[Sink]:
-    """The queries for the changed rows. Each has its new values and its partition's, then the columns `TRAILING`."""
-    sinks = []
-    if change.matched:
-        rows = _existing_rows(change, table, binder)
-        # Hive always sorts them by id. A scan gives each file's rows in that order, so only MERGE's join needs it.
-        by_id = Sort(rows, (), (SortKey(rows.fields[-2]),), reducers=1)
-        sinks.append(_sink(by_id if change.source or is_explained else rows))
-    return [*sinks, _added_rows(change, change.not_matched, table, binder)] if change.not_matched else sinks
+def bind_changes(
+    change: RowChange, table: Table, writes: Sequence[tuple[Outcome, bool]], binder: Binder
+) -> MultiInsert:
+    """As in Hive, a multi-insert. Its first sink has each changed row's outcome, and then what tells its partition.
+
+    The others are for the `writes`, each of which is for the rows of one outcome, and says whether it deletes them.
+    They have the rows' ids or else their values, and then what tells their partition: a new row's keys, or an old
+    one's file.
+    """
+    source = _changed_rows(change, table, binder, sorts_by_id=change.source is not None)
+    *columns, file, row_id, outcome = source.fields
+    stored, keys = columns[: len(table.columns)], columns[len(table.columns) :]
+    files, has_one_outcome = [file] if keys else [], len({kind for kind, _ in writes}) == 1
+    sinks = [_sink(SharedInput(source.fields), [outcome, *files, *keys])]
+    for kind, deletes in writes:
+        is_own = [] if has_one_outcome else [predicate("=", outcome, Literal.of(INT, int(kind)))]
+        rows = filtered(SharedInput(source.fields), is_own)
+        if deletes:  # Hive merges files as it reads them, so they are in order of id.
+            sinks.append(_sink(Sort(rows, (), (SortKey(row_id),), reducers=1), [row_id, *files]))
+        else:
+            rows = Project(rows, {field: field for field in (*columns, file)})
+            rows = checked_and_bucketed(rows, TableTarget(table=table), binder)
+            sinks.append(_sink(rows, [*stored, *(keys if kind is Outcome.INSERTED else files)]))
+    return MultiInsert(source, tuple(sinks))
 
 
 def bind_rewrite(change: RowChange, binder: Binder) -> Sink:
-    """Those queries and the write that follows them as one plan, which EXPLAIN shows."""
+    """The changed rows and their write, as EXPLAIN shows them."""
     table = changed_table(change, binder)
-    sinks = bind_outcomes(change, table, binder, is_explained=True)
-    rows = sinks[0].input
-    if len(sinks) > 1:
-        parts = tuple(as_project(sink.input) for sink in sinks)
-        rows = Union(parts, tuple(Field(field.name, field.type) for field in rows.fields))
-    return Sink(rows, rows.fields, sinks[0].names, TableTarget(table=table))
+    rows = _changed_rows(change, table, binder, sorts_by_id=True)
+    return replace(_sink(rows, rows.fields), target=TableTarget(table=table))
+
+
+def _changed_rows(change: RowChange, table: Table, binder: Binder, *, sorts_by_id: bool) -> Plan:
+    """Each has its new values and its partition's, then the columns `TRAILING`.
+
+    Hive always sorts the old ones by id. A scan gives each file's rows in that order, so only MERGE's join needs it.
+    """
+    parts: list[Plan] = []
+    if change.matched:
+        rows = _existing_rows(change, table, binder)
+        parts.append(Sort(rows, (), (SortKey(rows.fields[-2]),), reducers=1) if sorts_by_id else rows)
+    if change.not_matched:
+        parts.append(_added_rows(change, change.not_matched, table, binder))
+    if len(parts) == 1:
+        return parts[0]
+    return Union(tuple(map(as_project, parts)), tuple(Field(field.name, field.type) for field in parts[0].fields))
 
 
 def _existing_rows(change: RowChange, table: Table, binder: Binder) -> Project:
@@ -149,7 +184,7 @@ def _with_row_number(
     return Window(plan, within, order, {number: numbering}), number
 
 
-def _added_rows(change: RowChange, insert: WhenNotMatched, table: Table, binder: Binder) -> Sink:
+def _added_rows(change: RowChange, insert: WhenNotMatched, table: Table, binder: Binder) -> Project:
     """The rows that MERGE inserts, with the same columns as those of `_existing_rows`."""
     assert change.on is not None
     target, source = bind_source(change.target, binder), bind_source(change.source, binder)
@@ -163,7 +198,7 @@ def _added_rows(change: RowChange, insert: WhenNotMatched, table: Table, binder:
     values = {column.name: clause.bind(value) for column, value in zip(given, insert.values, strict=True)}
     new = {column.name: values.get(column.name) or default_of(column, binder) for column in columns}
     trailing = Literal.of(STRING, None), Literal.of(ROW_ID_TYPE, None), Literal.of(INT, int(Outcome.INSERTED))
-    return _sink(_rows(plan, new, trailing, table, binder))
+    return _rows(plan, new, trailing, table, binder)
 
 
 def _bind_assignments(assignments: Mapping[str, Assignment], table: Table, clause: Clause) -> dict[str, Expr]:
@@ -193,5 +228,5 @@ def _rows(plan: Plan, values: Mapping[str, Expr], trailing: Sequence[Expr], tabl
     )
 
 
-def _sink(rows: Plan) -> Sink:
-    return Sink(rows, rows.fields, tuple(field.name for field in rows.fields))
+def _sink(rows: Plan, columns: Sequence[Field]) -> Sink:
+    return Sink(rows, tuple(columns), tuple(field.name for field in columns))

@@ -113,19 +113,24 @@ def bind_stored(plan: Plan, values: Sequence[Expr], target: TableTarget, binder:
         if position < len(table.columns):  # A dynamic partition is named by the value as it comes.
             value = checked_cast(value, column.type, binder)
         outputs[Field(column.name, value.type)] = value
-    plan = _with_constraints(Project(plan, outputs), target, binder)
-    if bucketing := table.bucketing:
-        named = {field.name: field for field in outputs}
-        sort_by = tuple(SortKey(named[key.name], key.descending) for key in bucketing.sorted_by)
-        keys = tuple(named[name] for name in bucketing.columns)
-        plan = Sort(plan, keys, sort_by, bucketing.count, table.bucketing_version, buckets=True)
-        hash_matters = bucketing.count > 1 and table.bucketing_version == 2
-        if hash_matters and binder.context.settings.has(BUCKETS_FILLED_BY_OLD_HASH):
-            binder.context.notify(_OLD_HASH)
-    elif len(columns) > len(table.columns) and binder.context.settings.flag("hive.optimize.sort.dynamic.partition"):
-        keys = tuple(outputs)[len(table.columns) :]
+    plan, keys = checked_and_bucketed(Project(plan, outputs), target, binder), tuple(outputs)[len(table.columns) :]
+    if keys and not table.bucketing and binder.context.settings.flag("hive.optimize.sort.dynamic.partition"):
         plan = Sort(plan, keys, tuple(map(SortKey, keys)), bucketing_version=shuffle_hash(binder.context.settings))
     return Sink(plan, tuple(outputs), tuple(column.name for column in columns), target)
+
+
+def checked_and_bucketed(rows: Plan, target: TableTarget, binder: Binder) -> Plan:
+    """For rows whose fields are named as the table's columns."""
+    table, plan = target.table, _with_constraints(rows, target, binder)
+    if not (bucketing := table.bucketing):
+        return plan
+    named = {field.name: field for field in rows.fields}
+    sort_by = tuple(SortKey(named[key.name], key.descending) for key in bucketing.sorted_by)
+    keys = tuple(named[name] for name in bucketing.columns)
+    hash_matters = bucketing.count > 1 and table.bucketing_version == 2
+    if hash_matters and binder.context.settings.has(BUCKETS_FILLED_BY_OLD_HASH):
+        binder.context.notify(_OLD_HASH)
+    return Sort(plan, keys, sort_by, bucketing.count, table.bucketing_version, buckets=True)
 
 
 def _bind_branch(destination: IntoTable | IntoDirectory, query: tree.Query, binder: Binder) -> Sink:

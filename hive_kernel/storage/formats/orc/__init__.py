@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import BinaryIO
@@ -51,11 +51,9 @@ class OrcFile(FileFormat):
             return reader.batch(names, {}, 0, 0)
         with reading(split.path, "ORC", *ARROW_ERRORS), pa.OSFile(str(split.path)) as source:
             file = orc.ORCFile(source)
-            is_events = events.is_event_layout(layout)
-            fields = events.flat_fields(file.schema) if is_events else list(file.schema)
-            stored, types = [field.name for field in fields], [field.type for field in fields]
-            read_columns = events.read_flat if is_events else _read_columns
-            places = reader.places(names, stored, by_position=is_events or _is_positional(stored, layout))
+            fields, places = reader.locate(names, file.schema)
+            types = [field.type for field in fields]
+            read_columns = events.read_flat if events.is_event_layout(layout) else _read_columns
             timed = sorted(at for at in places.values() if holds_timestamps(types[at]))
             plain = sorted(at for at in places.values() if at not in timed)
             holds_unions = any("union<" in str(types[at]) for at in places.values())
@@ -79,20 +77,18 @@ class OrcFile(FileFormat):
         self, splits: Sequence[Split], layout: Layout, names: Sequence[str], context: Context
     ) -> Sequence[StripeStatistics]:
         with reading(path := splits[0].path, "ORC", *ARROW_ERRORS), pa.OSFile(str(path)) as source:
-            schema, types = orc.ORCFile(source).schema, dict(zip(layout.names, layout.types, strict=True))
-            by_position = _is_positional(schema.names, layout)
-            places = _Reader(path, layout, context).places(names, schema.names, by_position=by_position)
-            columns = {
-                name: (at, types[name]) for name, at in places.items() if keeps_values(schema[at].type, types[name])
-            }
-            return stripe_statistics(File(source), columns)
+            file, types = File(source), dict(zip(layout.names, layout.types, strict=True))
+            fields, places = _Reader(path, layout, context).locate(names, orc.ORCFile(source).schema)
+            numbers = numbers_in(file.types[0], SUBTYPES)
+            if events.is_event_layout(layout):
+                numbers = [*numbers[:-1], *numbers_in(file.types[numbers[-1]], SUBTYPES)]
+            trusted = (name for name, at in places.items() if keeps_values(fields[at].type, types[name]))
+            return stripe_statistics(file, {name: (numbers[places[name]], types[name]) for name in trusted})
 
     def column_sizes(self, splits: Sequence[Split], layout: Layout, context: Context) -> list[dict[str, int]]:
         with reading(path := splits[0].path, "ORC", *ARROW_ERRORS), pa.OSFile(str(path)) as source:
-            file, stored = File(source), orc.ORCFile(source).schema.names
-            places = _Reader(path, layout, context).places(
-                layout.names, stored, by_position=_is_positional(stored, layout)
-            )
+            file = File(source)
+            _, places = _Reader(path, layout, context).locate(layout.names, orc.ORCFile(source).schema)
             sizes = (column_sizes(file, stripe) for stripe in range(file.stripe_count))
             return [{name: own[at] for name, at in places.items()} for own in sizes]
 
@@ -115,6 +111,13 @@ class OrcFile(FileFormat):
 
 class _Reader(ArrowReader):
     times: TimestampReader | None = None
+
+    def locate(self, names: Sequence[str], schema: pa.Schema) -> tuple[list[pa.Field], Mapping[str, int]]:
+        """The file's columns, and the place among those of each named one that it has."""
+        is_events = events.is_event_layout(self.layout)
+        fields = events.flat_fields(schema) if is_events else list(schema)
+        stored = [field.name for field in fields]
+        return fields, self.places(names, stored, by_position=is_events or _is_positional(stored, self.layout))
 
     def timestamps(self, array: pa.Array, nanos: pa.Array | None) -> Column | None:
         return self.times.timestamps(array, nanos) if self.times and nanos is not None else None

@@ -24,10 +24,8 @@ _ORIGINAL, _ORC_135 = 0, 6  # versions of the Java writer
 
 
 def stripe_statistics(file: File, columns: Mapping[str, tuple[int, DataType]]) -> list[StripeStatistics]:
-    """`columns` has each one's position in the file, and its type in the table."""
-    numbers = numbers_in(file.types[0], SUBTYPES)
-    wanted = {name: (numbers[at], type_) for name, (at, type_) in columns.items()}
-    wanted = {name: column for name, column in wanted.items() if _is_trusted(file, *column)}
+    """`columns` has each one's number among the file's types, and its type in the table."""
+    wanted = {name: column for name, column in columns.items() if _is_trusted(file, *column)}
     recorded = [parse(each).get(_PARTS, []) for each in parse(file.decompress(file.stripe_statistics)).get(_PARTS, [])]
     if len(recorded) != file.stripe_count or any(len(each) != len(file.types) for each in recorded):
         recorded, wanted = [[]] * file.stripe_count, {}

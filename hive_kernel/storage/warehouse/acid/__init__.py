@@ -1,4 +1,4 @@
-"""Changing transactional tables: writes and compaction.
+"""Compacting transactional tables.
 
-`layout/` says which folders a table has, and how they are read.
+`layout/` says which folders a table has, and how they are read. `writes.py` has what a statement adds.
 """

@@ -20,7 +20,6 @@ from hive_kernel.core.settings import Settings
 from hive_kernel.storage.metastore.model import Compaction, CompactionKind, Partition, Table
 from hive_kernel.storage.metastore.partitions import partition_name
 from hive_kernel.storage.warehouse.acid.merging import Merger
-from hive_kernel.storage.warehouse.acid.writing import make_folder, mark_base
 from hive_kernel.storage.warehouse.folder import Warehouse
 from hive_kernel.storage.warehouse.freshness import keeping_views_fresh
 from hive_kernel.storage.warehouse.layout import require_changeable
@@ -28,6 +27,7 @@ from hive_kernel.storage.warehouse.layout.transactional import Folder, FolderKin
 from hive_kernel.storage.warehouse.locations import child
 from hive_kernel.storage.warehouse.placing import admit_times, measure_listing, place_files
 from hive_kernel.storage.warehouse.transaction import Transaction
+from hive_kernel.storage.warehouse.writes import make_folder, mark_base
 
 _INITIATOR = "hive.compactor.initiator.on"
 _MAX_DELTAS = "hive.compactor.delta.num.threshold"

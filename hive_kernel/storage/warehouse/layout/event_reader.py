@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from hive_kernel.compute.columns.column import Column
-from hive_kernel.compute.columns.combining import concatenate
 from hive_kernel.compute.columns.nested import structs_of
 from hive_kernel.compute.columns.selection import Selection
 from hive_kernel.core.datatypes import BIGINT, INT
 from hive_kernel.core.errors import UnsupportedError
+from hive_kernel.core.lazy import lazy
 from hive_kernel.storage.formats.base import Decoded
 from hive_kernel.storage.formats.orc.events import EVENT_NAMES, EVENT_TYPES, Operation
 from hive_kernel.storage.formats.storage import ORC
+from hive_kernel.storage.formats.stripes import UNKNOWN, StripeStatistics
 from hive_kernel.storage.metastore.model import ROW_ID, ROW_ID_TYPE, ColumnDefinition, Partition, Table
 from hive_kernel.storage.warehouse.files import DataFile
 from hive_kernel.storage.warehouse.layout.row_ids import ID_NAMES, RowIdSet, encode_bucket
@@ -26,6 +27,7 @@ from hive_kernel.storage.warehouse.layout.transactional import FolderKind, Snaps
 Reader = Callable[[], Decoded]
 # Gives a reader for each split of a file, which it takes for one of a plain table.
 OpenFile = Callable[[DataFile, Table, Partition | None, Sequence[str]], Sequence[Reader]]
+StripesOf = Callable[[DataFile, Table, Partition | None, tuple[str, ...]], Sequence[StripeStatistics]]
 
 _OPERATION = EVENT_NAMES[0]
 _EVENT_COLUMNS = tuple(map(ColumnDefinition, EVENT_NAMES, EVENT_TYPES))
@@ -37,21 +39,20 @@ class EventReader:
     def __init__(self, open_file: OpenFile, table: Table, partition: Partition | None) -> None:
         self._open, self._table, self._partition = open_file, table, partition
 
-    def rows(self, file: SnapshotFile, names: Sequence[str]) -> Sequence[Reader]:
-        """For each split, these columns of the rows that have not been deleted. One may be `ROW_ID`."""
+    def rows(self, file: SnapshotFile, names: Sequence[str], skipped: Set[int] = frozenset()) -> Sequence[Reader]:
+        """For each stripe that is not `skipped`, these columns of the rows that are left. One may be `ROW_ID`."""
         deleted = self._deleted_ids(file.snapshot)
         stored = [name for name in names if name != ROW_ID]
         readers = self.events(file, [*stored, *ID_NAMES] if deleted or ROW_ID in names else stored)
-        return [partial(_visible_rows, read, names, deleted) for read in readers]
+        return [partial(_visible_rows, read, names, deleted) for at, read in enumerate(readers) if at not in skipped]
 
     def events(self, file: SnapshotFile, names: Sequence[str]) -> Sequence[Reader]:
-        """For each split, these columns and parts of `EVENT_NAMES`. A plain row counts as the event that inserts it."""
+        """For each stripe, these columns and parts of `EVENT_NAMES`. A plain row counts as the event of its insert."""
         unattached = DataFile(*file)  # The cache outlasts the snapshot.
         if file.holds_events:
-            table = replace(self._table, columns=_EVENT_COLUMNS + self._table.columns, storage=ORC)
             if file.folder and file.folder.kind is FolderKind.BASE:
-                return self._open(unattached, table, None, names)
-            readers = self._open(unattached, table, None, list(dict.fromkeys([*names, _OPERATION])))
+                return self._open(unattached, self._table_of_events, None, names)
+            readers = self._open(unattached, self._table_of_events, None, list(dict.fromkeys([*names, _OPERATION])))
             return [partial(_of_one_operation, read, file) for read in readers]
         stored = [name for name in names if name not in EVENT_NAMES]
         readers = self._open(unattached, self._table, self._partition, stored)
@@ -60,12 +61,21 @@ class EventReader:
         starts = np.cumsum([self._first_row_number(file), *self._lengths(file)]).tolist()
         return [partial(_as_events, read, file, start) for read, start in zip(readers, starts, strict=False)]
 
+    def stripes(self, file: SnapshotFile, names: tuple[str, ...], stripes_of: StripesOf) -> Sequence[StripeStatistics]:
+        """Deleted rows still count in these. A stripe that may hold Hive 2's updates has none, and so is read."""
+        if not file.holds_events:
+            return stripes_of(DataFile(*file), self._table, self._partition, names)
+        stripes = stripes_of(DataFile(*file), self._table_of_events, None, (*names, _OPERATION))
+        return [each if _only_inserts(each) else each._replace(columns={}) for each in stripes]
+
+    @lazy
+    def _table_of_events(self) -> Table:
+        return replace(self._table, columns=_EVENT_COLUMNS + self._table.columns, storage=ORC)
+
     def _deleted_ids(self, snapshot: Snapshot) -> RowIdSet | None:
-        if snapshot.deleted_ids is None:
-            batches = [read() for file in snapshot.files(deletes=True) for read in self.events(file, ID_NAMES)]
-            if any(batch.length for batch in batches):
-                ids = [concatenate([batch.columns[name] for batch in batches]) for name in ID_NAMES]
-                snapshot.deleted_ids = RowIdSet(ids)
+        if snapshot.deleted_ids is None and (files := list(snapshot.files(deletes=True))):
+            batches = (read() for file in files for read in self.events(file, ID_NAMES))
+            snapshot.deleted_ids = RowIdSet([batch.columns[name] for name in ID_NAMES] for batch in batches)
         return snapshot.deleted_ids
 
     def _first_row_number(self, file: SnapshotFile) -> int:
@@ -106,6 +116,11 @@ def insert_events(write: int, encoded_bucket: int, start: int, length: int) -> l
     numbers = Column.from_numpy(BIGINT, np.arange(start, start + length, dtype=np.int64))
     operations, buckets = (Column.constant(INT, value, length) for value in (int(Operation.INSERT), encoded_bucket))
     return [operations, writes, buckets, numbers, writes]
+
+
+def _only_inserts(stripe: StripeStatistics) -> bool:
+    operations = stripe.columns.get(_OPERATION, UNKNOWN)
+    return operations.low == operations.high == Operation.INSERT
 
 
 def _of_one_operation(read: Reader, file: SnapshotFile) -> Decoded:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.column import Column, Numbers
+from hive_kernel.compute.columns.combining import concatenate
+from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.compute.columns.hash_index import HashIndex
+from hive_kernel.compute.columns.nested import runs
 from hive_kernel.compute.columns.selection import Indices
 from hive_kernel.core.datatypes import BIGINT
 from hive_kernel.core.errors import ExecutionError
@@ -34,18 +37,46 @@ def decode_buckets(encoded: Column) -> Indices:
 
 
 class RowIdSet:
-    """Ids, given and looked up as three columns."""
+    """Ids, given and looked up as three columns.
 
-    def __init__(self, ids: Sequence[Column]) -> None:
-        self._numbers, self._whole = HashIndex(ids[-1:]), HashIndex(_as_keys(ids))
+    Each block of 64 neighbouring ids is one word with a bit for each. So the set is small even if a table that is
+    larger than the memory has all its rows deleted.
+    """
+
+    def __init__(self, batches: Iterable[Sequence[Column]]) -> None:
+        keys, words = [[Column.of(BIGINT, [])] * 2], [np.zeros(0, np.uint64)]
+        for ids in batches:
+            starts, own_keys = _blocks_of(ids)
+            keys.append(own_keys)
+            words.append(np.bitwise_or.reduceat(_bits_of(ids[-1].values()), starts))
+        all_keys = list(map(concatenate, zip(*keys, strict=True)))
+        blocks = Groups.by(all_keys)
+        self._words, first_rows = np.zeros(blocks.count, np.uint64), blocks.first_rows()
+        np.bitwise_or.at(self._words, blocks.codes, np.concatenate(words))
+        self._index = HashIndex([key.take(first_rows) for key in all_keys])
+
+    def __bool__(self) -> bool:
+        return bool(len(self._words))
 
     def find(self, ids: Sequence[Column]) -> Indices:
-        """The positions of those that are in the set. Most are ruled out by their last part alone."""
-        likely = np.flatnonzero(self._numbers.contains(ids[-1:]))
-        return likely[self._whole.contains(_as_keys([part.take(likely) for part in ids]))]
+        """The positions of those that are in the set."""
+        starts, keys = _blocks_of(ids)
+        sizes = np.diff(starts, append=len(ids[0]))
+        [(found, blocks)] = self._index.pairs(keys, len(starts))
+        if found is not None:
+            starts, sizes = starts.take(found), sizes.take(found)
+        rows = runs(starts, sizes)
+        return rows[self._words.take(blocks).repeat(sizes) & _bits_of(ids[-1].values().take(rows)) != 0]
 
 
-def _as_keys(ids: Sequence[Column]) -> list[Column]:
-    """The three parts as two, which a `HashIndex` can hold however many there are."""
-    writes, buckets, rows = ids
-    return [Column.from_numpy(BIGINT, writes.values() << 32 | buckets.values()), rows]
+def _blocks_of(ids: Sequence[Column]) -> tuple[Indices, list[Column]]:
+    """Where each run of ids from one block starts, and its key: two numbers, which a `HashIndex` can always hold."""
+    writes, buckets, rows = (part.values() for part in ids)
+    numbers, is_start = rows >> 6, np.ones(len(rows), np.bool_)
+    is_start[1:] = (writes[1:] != writes[:-1]) | (buckets[1:] != buckets[:-1]) | (numbers[1:] != numbers[:-1])
+    starts = np.flatnonzero(is_start)
+    return starts, [Column.from_numpy(BIGINT, key) for key in (writes[starts] << 32 | buckets[starts], numbers[starts])]
+
+
+def _bits_of(rows: Numbers) -> Numbers:
+    return np.uint64(1) << (rows & 63).astype(np.uint64)

@@ -1,4 +1,4 @@
-"""Write ids, and staging the folder that one write adds to a partition."""
+"""Transactional writes: their ids, and staging the folder that one write adds to a partition."""
 
 from __future__ import annotations
 
@@ -7,19 +7,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.nested import fields_of
-from hive_kernel.compute.columns.selection import Selection
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, INT
 from hive_kernel.core.errors import HiveError
 from hive_kernel.core.versions import DIRECT_INSERT
-from hive_kernel.storage.formats import format_of
 from hive_kernel.storage.formats.base import Layout
-from hive_kernel.storage.formats.orc.events import ACID_VERSION, Operation, event_layout, holds_events
-from hive_kernel.storage.formats.storage import ORC
+from hive_kernel.storage.formats.orc.events import ACID_VERSION, Operation, holds_events
 from hive_kernel.storage.metastore.model import Table
 from hive_kernel.storage.warehouse.files import visible_entries
 from hive_kernel.storage.warehouse.layout.event_reader import insert_events
@@ -87,18 +82,6 @@ def event_file_name(bucket: int) -> str:
 def written_file_name(bucket: int, context: Context) -> str:
     """A statement's file may have its task's attempt in its name, which a compaction's has not."""
     return event_file_name(bucket) + ("_0" if context.settings.has(DIRECT_INSERT) else "")
-
-
-def in_id_order(events: Sequence[Column]) -> list[Column]:
-    order = Selection(np.lexsort([part.values() for part in reversed(events[1:4])]))
-    return [column.take(order) for column in events]
-
-
-def write_events(path: Path, layout: Layout, events: Sequence[Column], context: Context) -> int:
-    """Write events, and return the size. Hive merges files as it reads them, so they must be `in_id_order`."""
-    with path.open("xb") as stream:
-        format_of(ORC).write(stream, event_layout(layout), events, context)
-        return stream.tell()
 
 
 def make_folder(parent: Path, folder: Folder, *, for_events: bool) -> Path:
