@@ -11,28 +11,34 @@ import sys
 import tarfile
 import tempfile
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
+from functools import partial
+from operator import call
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
 
-import numpy as np
+import pandas as pd
 
 from hive_kernel.compute.casts.printing import printed
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.mapping import map_values
 from hive_kernel.core.cancellation import check_cancelled
 from hive_kernel.core.context import Context
+from hive_kernel.core.disk import require_disk_space
 from hive_kernel.core.errors import ExecutionError
-from hive_kernel.core.memory import memory_limit
+from hive_kernel.core.memory import ALWAYS_AFFORDABLE, memory_limit
+from hive_kernel.core.wording import in_bytes
 from hive_kernel.executor.execution import Batch, Computed, Execution, operator
 from hive_kernel.executor.frames import empty_frame, frame_of
+from hive_kernel.executor.spilling import kept
 from hive_kernel.planner.logical.nodes import DELIMITED_JSON, Transform
 from hive_kernel.planner.physical.nodes import TransformExec
 from hive_kernel.storage.formats.base import Layout
 from hive_kernel.storage.formats.storage import Storage
-from hive_kernel.storage.formats.text import decode_lines, encode_lines
+from hive_kernel.storage.formats.text import decode_lines, encode_lines, line_readers
 from hive_kernel.storage.warehouse.confinement import confined_command
+from hive_kernel.storage.warehouse.files import explain_os_errors
 
 # Running the command of a TRANSFORM, in a folder that holds the files that ADD FILE named.
 
@@ -40,6 +46,7 @@ _WORD = re.compile(r""" *((?:"[^"]*"|'[^']*'|[^ ])+)""")
 _SHELL_WORDS = frozenset(["|", ">", "<", "&&"])
 _SECONDS_BETWEEN_CHECKS = 0.05
 _ERROR_BYTES_SHOWN = 2000
+_MAX_GROWTH = 10  # of a large input
 
 
 class Script:
@@ -51,13 +58,13 @@ class Script:
         if context.confined_to:
             self._words = confined_command(self._words, context.confined_to)
         self._context = context
+        self.tasks: set[int] = set()
+        self._bytes_fed = 0
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
-            scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
-            self._input, self._output, self._errors, self._folder = (
-                scratch / name for name in ("input", "output", "errors", "work")
-            )
+            self._scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+            self._errors, self._folder = self._scratch / "errors", self._scratch / "work"
             self._folder.mkdir()
             for path, kind in self._context.resources.items():
                 _bring(path, self._folder / path.name, unpack=kind == "archive")
@@ -67,21 +74,36 @@ class Script:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
-    def run(self, lines: bytes) -> bytes:
-        """What the command writes for this input. Files carry both, so no full pipe can stall it."""
-        self._input.write_bytes(lines)
-        process = self._start()
+    def feed(self, task: int, lines: bytes) -> None:
+        """Add to the input of one task's copy of the command."""
+        self.tasks.add(task)
+        self._bytes_fed += len(lines)
+        if self._bytes_fed > ALWAYS_AFFORDABLE:
+            require_disk_space(self._scratch, len(lines), self._context.output_estimates)
+        with explain_os_errors(self._scratch), (self._scratch / f"input-{task}").open("ab") as stream:
+            stream.write(lines)
+
+    def run(self, task: int) -> Path:
+        """The file of what a task's copy writes. Files carry its lines both ways, so no full pipe can stall it."""
+        source, output = self._scratch / f"input-{task}", self._scratch / f"output-{task}"
+        most = max(memory_limit() // 4, _MAX_GROWTH * source.stat().st_size)
+        process = self._start(source, output)
         try:
             while process.poll() is None:
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(_SECONDS_BETWEEN_CHECKS)
                 check_cancelled()
-                if self._output.stat().st_size + self._errors.stat().st_size > memory_limit() // 4:
-                    raise ExecutionError(f"{self._command} wrote more than fits in memory", hint="Does it ever stop?")
+                if (size := output.stat().st_size + self._errors.stat().st_size) > most:
+                    raise ExecutionError(f"{self._command} wrote more than {in_bytes(most)}", hint="Does it ever stop?")
+                if size > ALWAYS_AFFORDABLE:
+                    require_disk_space(self._scratch, 0, ())
         finally:
             process.kill()
             process.wait()
-        complaints = self._errors.read_bytes()[-_ERROR_BYTES_SHOWN:].decode(errors="replace").strip()
+        os.truncate(source, 0)
+        with self._errors.open("rb") as errors:
+            errors.seek(max(self._errors.stat().st_size - _ERROR_BYTES_SHOWN, 0))
+            complaints = errors.read().decode(errors="replace").strip()
         if process.returncode:
             raise ExecutionError(
                 "An error occurred when trying to close the Operator running your custom script:"
@@ -91,9 +113,9 @@ class Script:
             )
         if complaints:
             self._context.notify(f"{self._command} wrote to its standard error: {complaints}")
-        return self._output.read_bytes()
+        return output
 
-    def _start(self) -> subprocess.Popen[bytes]:
+    def _start(self, source: Path, output: Path) -> subprocess.Popen[bytes]:
         # `python` is then the kernel's own, with the libraries that the notebook has.
         search_path = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path(), str(self._folder)])
         name, *arguments = self._words or [""]
@@ -101,7 +123,7 @@ class Script:
         if program is None:
             raise self._cannot_start("there is no such program", f"A script of your own needs ADD FILE {name}.")
         environment = os.environ | {"PATH": search_path, "PYTHONUTF8": "1"}
-        with self._input.open("rb") as stdin, self._output.open("wb") as stdout, self._errors.open("wb") as stderr:
+        with source.open("rb") as stdin, output.open("wb") as stdout, self._errors.open("wb") as stderr:
             try:
                 return subprocess.Popen(
                     [program, *arguments], stdin=stdin, stdout=stdout, stderr=stderr, cwd=self._folder, env=environment
@@ -150,23 +172,30 @@ _UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
 
 @operator(TransformExec)
 def run_transform(node: TransformExec, execution: Execution) -> Sequence[Batch]:
-    frame, transform, context = execution.frame(node.input), node.transform, execution.context
-    if not len(frame):  # Hive starts the command when the first row arrives.
-        return [Computed(empty_frame(node.fields))]
-    shares = [share for _, share in frame.groupby(transform.task.label)] if transform.task else [frame]
+    """Each task's lines wait in a file, so neither they nor the command's have to fit in memory."""
+    transform, context = node.transform, execution.context
+    with ExitStack() as stack:
+        script = None  # Hive starts the command when the first row arrives.
+        for frame in filter(len, map(call, execution.batches(node.input))):
+            script = script or stack.enter_context(Script(transform.command, context))
+            for task, share in frame.groupby(transform.task.label) if transform.task else [(0, frame)]:
+                arguments = list(map(execution.evaluator(share), transform.arguments))
+                script.feed(cast(int, task), _lines(transform, arguments, context))
+        if script is None:
+            return [Computed(empty_frame(node.fields))]
+        splits = ((task, read) for task in sorted(script.tasks) for read in line_readers(script.run(task)))
+        return kept([partial(_rows, node, task, read, context) for task, read in splits], execution)
+
+
+def _rows(node: TransformExec, task: int, read: Callable[[], bytes], context: Context) -> pd.DataFrame:
+    transform = node.transform
     names = tuple(field.name for field in transform.outputs)
     layout = Layout(names, tuple(field.type for field in transform.outputs), transform.output_storage)
-    batches = []
-    with Script(transform.command, context) as script:
-        for share in shares:
-            evaluate = execution.evaluator(share)
-            arguments = list(map(evaluate, transform.arguments))
-            decoded = decode_lines(script.run(_lines(transform, arguments, context)), layout, context)
-            columns = [_unescaped(decoded.columns[name], context) for name in names]
-            if transform.task:
-                columns.append(evaluate(transform.task).take(np.zeros(decoded.length, np.int64)))
-            batches.append(Computed(frame_of(node.labels, columns, decoded.length)))
-    return batches
+    decoded = decode_lines(read(), layout, context)
+    columns = [_unescaped(decoded.columns[name], context) for name in names]
+    if transform.task:
+        columns.append(Column.constant(transform.task.type, task, decoded.length))
+    return frame_of(node.labels, columns, decoded.length)
 
 
 def _lines(node: Transform, columns: Sequence[Column], context: Context) -> bytes:

@@ -47,15 +47,15 @@ def test_a_script_that_was_not_added_is_named(session):
 
 def test_endless_output_is_cut_off(transform, monkeypatch):
     monkeypatch.setattr("hive_kernel.executor.transform.memory_limit", lambda: 1 << 20)
-    with pytest.raises(HiveError, match="more than fits in memory"):
+    with pytest.raises(HiveError, match="wrote more than"):
         transform("while True: print('y')")
 
 
 def test_an_interrupt_ends_the_script(transform, monkeypatch):
     started, start = [], Script._start
 
-    def start_and_interrupt(script):
-        started.append(start(script))
+    def start_and_interrupt(*arguments):
+        started.append(start(*arguments))
         _thread.interrupt_main()
         return started[0]
 

@@ -52,6 +52,8 @@ WRITES = {
     "UTF-16": f"CREATE TABLE t ({COLUMNS}) TBLPROPERTIES ('serialization.encoding' = 'UTF-16'); {COPY}",
     "mappers": f"{MAPPERS} SET hive.merge.mapfiles=false; CREATE TABLE t AS SELECT * FROM source WHERE n > 300",
     "mappers merged": f"{MAPPERS} CREATE TABLE t STORED AS ORC AS SELECT * FROM source WHERE n > 300",
+    "scripts": f"""{MAPPERS} SET hive.merge.mapfiles=false;
+        CREATE TABLE t AS SELECT TRANSFORM(price, n, seen) USING 'sort' AS price, n, seen FROM source""",
     "no rows": f"{MAPPERS} CREATE TABLE t STORED AS PARQUET AS SELECT * FROM source WHERE n < 0",
     "buckets": f"CREATE TABLE t ({COLUMNS}) CLUSTERED BY (word) INTO 4 BUCKETS STORED AS ORC; {COPY}",
     "sorted buckets": f"""CREATE TABLE t ({COLUMNS}) PARTITIONED BY (p INT)

@@ -6,8 +6,9 @@ A line ends at LF, CRLF or CR, and the last needs no line end.
 from __future__ import annotations
 
 from codecs import BOM_UTF8
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from io import SEEK_END, BytesIO
 from itertools import pairwise
 from pathlib import Path
@@ -127,6 +128,17 @@ def read_sample(path: Path, layout: Layout, context: Context) -> Decoded:
 def encode_lines(layout: Layout, columns: Sequence[Column], context: Context) -> bytes:
     """A line for each row, as TRANSFORM feeds them to a script."""
     return _join(_encode(layout, columns, context))
+
+
+def line_readers(path: Path) -> list[Callable[[], bytes]]:
+    """For each split of a file of plain text, a function that reads its lines."""
+
+    def read(start: int) -> bytes:
+        with path.open("rb") as stream:
+            return _read_lines_between(stream, start, min(start + SPLIT_BYTES, size))[1]
+
+    size = path.stat().st_size
+    return [partial(read, start) for start in range(0, size or 1, SPLIT_BYTES)]
 
 
 def decode_lines(data: bytes, layout: Layout, context: Context) -> Decoded:
