@@ -283,3 +283,11 @@ def test_an_option_that_cannot_be_followed_says_so(cell):
         cell("%%hive --step joint\nEXPLAIN ANALYZE SELECT 1")
     with pytest.raises(UsageError, match="Choose one"):
         cell("%%hive --play --step Filter\nEXPLAIN ANALYZE SELECT 1")
+
+
+@pytest.mark.parametrize("wanted", ["-Inf", "nan", "1.0E30", "-03-01 10:", ".50", "tru"])
+def test_any_part_of_a_printed_number_or_time_is_found(session, wanted):
+    session.sql("""CREATE TABLE t AS SELECT -double('Infinity') AS a, double('NaN') AS b, 1E30D AS c,
+        TIMESTAMP '2024-03-01 10:00:00' AS d, CAST(1.5 AS DECIMAL(3, 2)) AS e, true AS f""")
+    page = Viewer(session.sql("EXPLAIN ANALYZE SELECT * FROM t")).look(tab="rows", find=wanted)
+    assert sections(page)[-1][0].startswith("Rows 1 row · 1 ")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from typing import NamedTuple
@@ -11,14 +12,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hive_kernel.compute.casts.printing import printed
-from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.column import Column, known
 from hive_kernel.compute.columns.selection import Indices, Mask
+from hive_kernel.core.datatypes import DATE, TIMESTAMP
 from hive_kernel.core.wording import counted, first_few
 from hive_kernel.display.markup import visible
 from hive_kernel.display.tables import Row
 from hive_kernel.executor.profiling.steps import TaskRows
 from hive_kernel.planner.stages.operators import Operator
 from hive_kernel.storage.metastore.partitions import partition_name
+
+_PART_OF_A_NUMBER = re.compile(r"[-+.: \de]*|-?[infinity]+|[nan]+")
 
 
 class Found(NamedTuple):
@@ -38,11 +42,12 @@ def find(rows: TaskRows, wanted: str) -> Found:
         if equals and name.lower() in (own.lower(), own.lower().partition(".")[2])
     ]
     value = value if named else visible(wanted).strip()
-    texts, nothing = [printed(column).array for column in named or rows.columns], np.zeros(len(rows.numbers), np.bool_)
+    columns, nothing = named or rows.columns, np.zeros(len(rows.numbers), np.bool_)
     if value.upper() == "NULL":
-        return Found(reduce(np.logical_or, (_mask(pc.is_null(each)) for each in texts), nothing), True)
+        return Found(reduce(np.logical_or, (~known(column) for column in columns), nothing), True)
     is_quoted = len(value) > 1 and value[0] == value[-1] == "'"
-    value, texts = (value[1:-1] if is_quoted else value).lower(), list(map(pc.utf8_lower, texts))
+    value = (value[1:-1] if is_quoted else value).lower()
+    texts = [pc.utf8_lower(printed(column).array) for column in columns if _may_print(column, value)]
     exact = reduce(np.logical_or, (_mask(pc.equal(each, value)) for each in texts), nothing)
     if exact.any() or is_quoted:
         return Found(exact, True)
@@ -81,6 +86,11 @@ def unread(operator: Operator) -> Iterator[str]:
         yield f"{counted(stripes.stripes, 'skipped stripe')} with {counted(stripes.rows, 'row')}, which fail the filter"
     if scan.size_sample:
         yield "the rows that TABLESAMPLE leaves out"
+
+
+def _may_print(column: Column, text: str) -> bool:
+    """Printing is most of a search's work, and a number or a date has few letters."""
+    return not (column.type.is_numeric or column.type in (DATE, TIMESTAMP)) or bool(_PART_OF_A_NUMBER.fullmatch(text))
 
 
 def _mask(tests: pa.Array) -> Mask:

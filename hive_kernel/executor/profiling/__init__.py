@@ -6,7 +6,6 @@ and tasks. `counts` counts them; `steps` shows them, and `tracing` follows one o
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
@@ -43,8 +42,8 @@ class Profile:
         self.wiring = Wiring(stages)
         self._steps: Steps | None = run_cancellable(self._run)
         if self._steps.flows.lineage.size > tuning.max_profile_bytes_kept:
+            self._steps.flows.release()
             self._steps = None
-            gc.collect()  # The rows and their links refer to each other.
 
     def leaving(self, operator: Operator) -> TaskRows:
         return self._ask(lambda steps: steps.leaving(operator))

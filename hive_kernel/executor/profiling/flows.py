@@ -77,6 +77,12 @@ class Flows:
         lineage.tasks_at_script = self._tasks_at_script
         self._whole_sort = cache(lambda sort: replace(sort, top=None, reducers=1))
 
+    def release(self) -> None:
+        """Let the rows go now. They and their links refer to each other, and a full collection takes long."""
+        for each in self.of, self.destinations, self.route, self.places:
+            each.cache_clear()
+        self.lineage.release()
+
     def task_count(self, operator: Operator) -> int:
         vertex = self.wiring.vertices[operator]
         if vertex.kind is VertexKind.MAP:

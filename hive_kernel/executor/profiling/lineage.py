@@ -186,6 +186,10 @@ class Lineage:
         """An upper bound on the bytes that are held."""
         return sum(rows.size for rows in self._rows.values())
 
+    def release(self) -> None:
+        self._rows.clear()
+        self._sources.clear()
+
     def rows(self, node: Plan) -> Rows:
         if node not in self._rows:
             inputs = self._inputs(node)

@@ -11,9 +11,11 @@ import numpy as np
 
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.combining import concatenate
+from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.compute.columns.selection import Indices, Mask
-from hive_kernel.compute.columns.sorting import SortColumn, sort_codes
+from hive_kernel.compute.columns.sorting import SortColumn, sort_codes, sort_order
 from hive_kernel.compute.expressions.nodes import Field
+from hive_kernel.core.datatypes import BIGINT
 from hive_kernel.executor.profiling.flows import Flows, has_changed
 from hive_kernel.executor.profiling.lineage import NONE, Labels, first_labels
 from hive_kernel.planner.logical.nodes import Scan, Sink, scans_of
@@ -124,8 +126,8 @@ class Steps:
         order = self._order(operator)
         is_added[order] = bool(sources)
         for each in sources:
-            numbers, firsts = np.unique(each[order], return_index=True)
-            is_added[order[firsts[numbers != NONE]]] = False
+            firsts = Groups(each[order] - NONE, int(each.max(initial=NONE)) - NONE + 1).first_rows()[1:]
+            is_added[order[firsts[firsts >= 0]]] = False
         return is_added
 
     def _numbers(self, operator: Operator) -> Labels:
@@ -138,12 +140,10 @@ class Steps:
         places: list[Labels] = [np.zeros(len(flow.tasks), np.int64)]
         if feeds := [feed for feed in self.flows.wiring.feeds[operator] if feed.decides_task and not operator.partial]:
             places = [self.flows.route(feed.sender, operator).forward(self._places(operator, feed)) for feed in feeds]
-        present = flow.present
-        return present[np.lexsort([first_labels(places)[present], flow.tasks[present]])]
+        return _by_task(flow.tasks, first_labels(places))
 
     def _arriving_order(self, operator: Operator, feed: Feed, tasks: Labels) -> Indices:
-        present = np.flatnonzero(tasks != NONE)
-        return present[np.lexsort([self._places(operator, feed)[present], tasks[present]])]
+        return _by_task(tasks, self._places(operator, feed))
 
     def _places(self, operator: Operator, feed: Feed) -> Labels:
         """Where each of the sender's rows comes among those that the operator gets."""
@@ -166,6 +166,12 @@ class Steps:
         return {
             sender: np.where(own == NONE, NONE, part) for sender, own, part in zip(senders, tasks, parts, strict=False)
         }
+
+
+def _by_task(tasks: Labels, places: Labels) -> Indices:
+    """The rows that have a task, in the order of those and then of their places."""
+    present = np.flatnonzero(tasks != NONE)
+    return present[sort_order([SortColumn(Column.from_numpy(BIGINT, key[present])) for key in (tasks, places)])]
 
 
 def _gives(operator: Operator, field: Field) -> bool:
