@@ -66,7 +66,8 @@ class RowIdSet:
         if found is not None:
             starts, sizes = starts.take(found), sizes.take(found)
         rows = runs(starts, sizes)
-        return rows[self._words.take(blocks).repeat(sizes) & _bits_of(ids[-1].values().take(rows)) != 0]
+        bits = self._words.take(blocks).repeat(sizes) & _bits_of(ids[-1].values().take(rows))
+        return rows.take(np.flatnonzero(bits))
 
 
 def _blocks_of(ids: Sequence[Column]) -> tuple[Indices, list[Column]]:
