@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hive_kernel.compute.columns.column import Column, known
+from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.combining import concatenate
 from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.compute.expressions.building import conjuncts
@@ -61,16 +61,14 @@ class _TableSample(NamedTuple):
     rows: float  # in the whole table, extrapolated from its first split
 
     def column(self, field: Field) -> Column:
-        """Evenly spaced rows."""
-        return concatenate([end.columns[field.name].take(np.arange(0, end.length, _step(end))) for end in self.ends])
+        return concatenate([_spaced(end, field) for end in self.ends])
 
     def distinct_values(self, field: Field) -> float:
         """Those that the sample has, if it repeats them. Else one for each row, as far as integers' range allows."""
         if not field.type.is_integral:
             groups = Groups.by([column := self.column(field)]).count
             return groups if _MIN_REPEATS * groups < len(column) else self.rows
-        columns = [(end.columns[field.name], _step(end)) for end in self.ends]
-        parts = [column.values()[::step][known(column)[::step]] for column, step in columns]
+        parts = [_spaced(end, field).array.drop_null().to_numpy() for end in self.ends]
         if not len(values := np.sort(np.concatenate(parts))):
             return 1
         seen = 1.0 + int(np.count_nonzero(values[1:] != values[:-1]))
@@ -81,8 +79,9 @@ class _TableSample(NamedTuple):
         return min(seen, int(values[-1]) - int(values[0]) + 1)
 
 
-def _step(end: Decoded) -> int:
-    return end.length // _ROWS_SAMPLED_PER_SPLIT + 1
+def _spaced(end: Decoded, field: Field) -> Column:
+    """Evenly spaced rows."""
+    return end.columns[field.name].take(np.arange(0, end.length, end.length // _ROWS_SAMPLED_PER_SPLIT + 1))
 
 
 class Estimator:
