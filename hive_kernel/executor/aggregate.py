@@ -19,7 +19,7 @@ import pandas as pd
 from hive_kernel.compute.columns.column import Column, Constant
 from hive_kernel.compute.columns.combining import concatenate
 from hive_kernel.compute.columns.comparing import GREATER, compare
-from hive_kernel.compute.columns.groups import Groups, distinct_rows
+from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.compute.columns.hashes import hash_rows
 from hive_kernel.compute.columns.selection import Selection
 from hive_kernel.compute.columns.sorting import SortColumn, sort_order
@@ -27,7 +27,6 @@ from hive_kernel.compute.expressions.nodes import Field
 from hive_kernel.compute.replaced_text import note_use
 from hive_kernel.core.cancellation import check_cancelled
 from hive_kernel.core.context import Context
-from hive_kernel.core.datatypes import BIGINT
 from hive_kernel.core.memory import reserve
 from hive_kernel.core.threads import parallel_map
 from hive_kernel.core.tuning import tuning
@@ -135,7 +134,7 @@ def _final(node: HashAggregateExec, frame: pd.DataFrame, left_out: int, context:
             return call.function.steps.final(*merged, returns=call.type, context=context)
         own_groups, arguments = groups, _arguments(call, columns)
         if call.distinct:
-            rows = distinct_rows([Column.from_numpy(BIGINT, np.ascontiguousarray(groups.codes)), *arguments])
+            rows = groups.first_occurrences(arguments)
             own_groups, arguments = groups.where(rows), [argument.take(rows) for argument in arguments]
         return call.function.kernel(own_groups, *arguments, returns=call.type, context=context)
 

@@ -236,6 +236,9 @@ class Constant(Column):
     def has_nulls(self) -> bool:
         return self.single.has_nulls
 
+    def valid(self) -> Mask | None:
+        return np.zeros(self._length, np.bool_) if self.has_nulls else None
+
     def values(self) -> Numbers:
         single = self.single.values()
         return single if self._length == 1 else repeated(single, self._length)

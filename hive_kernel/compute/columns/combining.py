@@ -57,10 +57,12 @@ def pick(condition: Column, then: Column, otherwise: Column) -> Column:
         return Scaled(then.type, pick(condition, first, second))
     if not has_numbers(then.type):
         return Column(then.type, pc.if_else(condition.array, then.datum, otherwise.datum))
-    is_true, valid = condition.values(), condition.valid()
-    if then.has_nulls or otherwise.has_nulls:
-        valid = both(valid, _blend(is_true, known(then), known(otherwise)))
-    return Column.from_numpy(then.type, _blend(is_true, then.values(), otherwise.values()), valid)
+    is_true = condition.values()
+    values = _blend(is_true, then.values(), otherwise.values())
+    valid = _blend(is_true, known(then), known(otherwise)) if then.has_nulls or otherwise.has_nulls else None
+    if condition.has_nulls:
+        return Column.from_numpy(then.type, values, both(valid, condition.valid()))
+    return Column.from_filled(then.type, values, valid)
 
 
 def _blend(is_true: Mask, then: Numbers, otherwise: Numbers) -> Numbers:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hive_kernel.compute.columns.column import Column, repeated
-from hive_kernel.compute.columns.keys import Codes, densify, encode
+from hive_kernel.compute.columns.keys import Codes, combine, densify, encode
 from hive_kernel.compute.columns.selection import Indices, Mask
 from hive_kernel.compute.columns.sorting import SORT_BYTES_PER_ROW, order_of
 from hive_kernel.core.memory import reserve
@@ -51,10 +51,13 @@ class Groups:
             if (early >= 0).all():
                 return early
         with reserve(self.codes.itemsize * (self.count + len(self.codes))):
-            first = np.full(self.count, -1)
-            # Of several writes to one slot the last stays, so write backwards.
-            first[self.codes[::-1]] = np.arange(len(self.codes) - 1, -1, -1)
-        return first
+            first = np.full(self.count, -1, np.int32)  # Without its sign, that is the greatest number.
+            np.minimum.at(first.view(np.uint32), self.codes, np.arange(len(self.codes), dtype=np.uint32))
+            return first.astype(np.int64)
+
+    def first_occurrences(self, columns: Sequence[Column]) -> Indices:
+        """The rows whose values their group has not had before, in input order."""
+        return _first_of_each(combine([Codes(self.codes, self.count), encode(columns)], ordered=False))
 
     def order(self) -> Indices:
         """The row numbers, group by group, each group's rows in input order."""
@@ -68,4 +71,10 @@ class Groups:
 
 def distinct_rows(columns: Sequence[Column]) -> Indices:
     """The first row of each distinct key, in input order."""
-    return np.sort(Groups.by(columns).first_rows())
+    return _first_of_each(encode(columns))
+
+
+def _first_of_each(codes: Codes) -> Indices:
+    is_first = np.zeros(len(codes.codes), np.bool_)
+    is_first[Groups(*densify(codes, ordered=False)).first_rows()] = True
+    return np.flatnonzero(is_first)

@@ -16,13 +16,7 @@ from hive_kernel.compute.columns.combining import concatenate, scatter
 from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.compute.columns.nested import lists_of, owners, runs
 from hive_kernel.compute.columns.selection import Indices, Mask, Selection
-from hive_kernel.compute.functions.aggregates.reductions import (
-    ArgumentError,
-    first_occurrences,
-    keep_rows,
-    require_count,
-    wrong_type,
-)
+from hive_kernel.compute.functions.aggregates.reductions import ArgumentError, keep_rows, require_count, wrong_type
 from hive_kernel.compute.functions.registry import AggregateFunction, Kernel, Steps, WindowFunction, window
 from hive_kernel.compute.functions.signatures import CallSite, Signature, Typing
 from hive_kernel.compute.functions.window_frames import Frames, Runs
@@ -226,7 +220,7 @@ class FramedAggregate:
 
     def _of_groups(self, groups: Groups, arguments: Sequence[Column]) -> Column:
         if self.distinct:
-            groups, arguments = keep_rows(first_occurrences(groups, arguments), groups, *arguments)
+            groups, arguments = keep_rows(groups.first_occurrences(arguments), groups, *arguments)
         return self.function.kernel(groups, *arguments, returns=self.returns, context=self.context)
 
     def _by_materializing(self, starts: Indices, sizes: Indices, arguments: Sequence[Column]) -> Column:
@@ -280,7 +274,7 @@ def _take(columns: Sequence[Column], rows: Indices) -> list[Column]:
 
 def _without_repeats(partitions: Groups, arguments: Sequence[Column]) -> list[Column]:
     """The arguments with NULL, which aggregates skip, wherever the partition has had their values before."""
-    rows, firsts = np.full(len(partitions.codes), -1), first_occurrences(partitions, arguments)
+    rows, firsts = np.full(len(partitions.codes), -1), partitions.first_occurrences(arguments)
     rows[firsts] = firsts
     selection = Selection(rows, nullable=True)
     return [argument.take(selection) for argument in arguments]

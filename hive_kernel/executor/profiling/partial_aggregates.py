@@ -10,8 +10,8 @@ import numpy as np
 
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.columns.combining import concatenate
-from hive_kernel.compute.columns.groups import Groups, distinct_rows
-from hive_kernel.compute.columns.selection import Indices, Selection
+from hive_kernel.compute.columns.groups import Groups
+from hive_kernel.compute.columns.selection import Selection
 from hive_kernel.compute.expressions.nodes import Field
 from hive_kernel.compute.functions.aggregates.collecting import LIST
 from hive_kernel.compute.functions.registry import Steps
@@ -124,7 +124,7 @@ def _first_states(
     call: AggregateCall, groups: Groups, arguments: Sequence[Column], context: Context
 ) -> Sequence[Column]:
     if call.distinct:
-        rows: Indices = distinct_rows([Column.from_numpy(BIGINT, groups.codes), *arguments])
+        rows = groups.first_occurrences(arguments)
         groups, arguments = groups.where(rows), [argument.take(rows) for argument in arguments]
     used = arguments if call.function.steps else arguments[:1]
     return _steps(call).partial(groups, *used, returns=call.type, context=context)

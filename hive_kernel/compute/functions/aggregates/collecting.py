@@ -17,7 +17,6 @@ from hive_kernel.compute.columns.sorting import SortColumn
 from hive_kernel.compute.functions.aggregates.reductions import (
     ArgumentError,
     extremes,
-    first_occurrences,
     keep_rows,
     leading_rows,
     numeric_argument,
@@ -74,7 +73,7 @@ def _partial_set(groups: Groups, value: Column) -> Sequence[Column]:
 
 
 def _sets(groups: Groups, value: Column) -> Sequence[Column]:
-    groups, (value,) = keep_rows(first_occurrences(groups, [value]), groups, value)
+    groups, (value,) = keep_rows(groups.first_occurrences([value]), groups, value)
     return [collect_list(groups, value)]
 
 
@@ -145,7 +144,7 @@ def _greatest(groups: Groups, key: Column, value: Column, most: int) -> tuple[Gr
         groups, (key, value) = keep_rows(~(value.values() < least.take(groups.codes)), groups, key, value)
     order = sorted_in_groups(groups, [SortColumn(value, descending=True), SortColumn(key)])
     groups, (key, value) = keep_rows(order, groups, key, value)
-    groups, (key, value) = keep_rows(first_occurrences(groups, [key]), groups, key, value)
+    groups, (key, value) = keep_rows(groups.first_occurrences([key]), groups, key, value)
     return keep_rows(leading_rows(groups, most), groups, key, value)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from hive_kernel.compute.columns.column import Column, Numbers
 from hive_kernel.compute.columns.groups import Groups
-from hive_kernel.compute.columns.keys import Codes, combine, densify, encode
+from hive_kernel.compute.columns.keys import Codes, combine
 from hive_kernel.compute.columns.nested import runs
 from hive_kernel.compute.columns.selection import Indices, Mask, Selection
 from hive_kernel.compute.columns.sorting import SortColumn, order_of, sort_codes
@@ -32,6 +32,8 @@ def counts(sets: RowSets, counted: Mask | None) -> Indices:
         return totals(sets, counted)
     if sets.count == 1:
         return np.array([np.count_nonzero(counted)])
+    if 2 * np.count_nonzero(counted) < len(counted):
+        return sets.where(np.flatnonzero(counted)).sizes()
     return sets.sizes() - sets.where(np.flatnonzero(~counted)).sizes()
 
 
@@ -126,12 +128,6 @@ def keep_rows(rows: Numbers | None, groups: Groups, *columns: Column) -> tuple[G
         return groups, columns
     selection = Selection(np.flatnonzero(rows) if rows.dtype == np.bool_ else rows)
     return groups.where(selection.rows), [column.take(selection) for column in columns]
-
-
-def first_occurrences(groups: Groups, columns: Sequence[Column]) -> Indices:
-    """The rows whose values their group has not had before, in rising order."""
-    pairs = combine([Codes(groups.codes, groups.count), encode(columns)], ordered=False)
-    return np.sort(Groups(*densify(pairs, ordered=False)).first_rows())
 
 
 def sorted_in_groups(groups: Groups, keys: Sequence[SortColumn]) -> Indices:
