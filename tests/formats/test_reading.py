@@ -247,6 +247,28 @@ def test_parquet_decimals_stored_as_integers(context, tmp_path, other):
     assert read_all(tmp_path / "data", layout, context) == [small, large]
 
 
+def test_parquet_values_are_decoded_as_they_are_stored(context, tmp_path):
+    """Neither as decimals of 128 bits, nor in the Arrow types of the writer, for which no range would be known."""
+    prices, texts = [Decimal("-9999999.99"), None, Decimal("0.50"), Decimal("7.00")], ["a", "b", None, "d"]
+    columns = [
+        pa.array([{"inner": [each]} for each in prices]),
+        pa.array(prices, pa.decimal128(9, 2)),
+        pa.array(texts, pa.string_view()),
+        pa.array(prices, pa.decimal128(18, 2)),
+        pa.array(texts).dictionary_encode(),
+    ]
+    table = pa.table(columns, names=["nested", "narrow", "viewed", "wide", "coded"])
+    numbered = pa.schema(field.with_metadata({"PARQUET:field_id": "7"}) for field in table.schema)
+    with pq.ParquetWriter(tmp_path / "data", numbered, store_decimal_as_integer=True) as writer:
+        writer.write_table(table.cast(numbered))
+    layout = Layout(table.column_names[1:], [DecimalType(9, 2), STRING, DecimalType(18, 2), STRING], storage.PARQUET)
+    assert read_all(tmp_path / "data", layout, context) == [prices, texts, prices, texts]
+    splits = format_of(layout.storage).splits(tmp_path / "data", layout)
+    assert splits[0].schema.types[1:] == [pa.decimal32(9, 2), pa.string(), pa.decimal64(18, 2), pa.string()]
+    (stripe,) = format_of(layout.storage).statistics(splits, layout, layout.names, context)
+    assert [each[1:3] for each in stripe.columns.values()] == [(prices[0], prices[3]), (b"a", b"d")] * 2
+
+
 @pytest.mark.parametrize("key", ["kÉ", "Ké", "\u212aé", r"\u004b\u00e9", "ID", r"I\u0064"])
 def test_json_keys_in_any_case(context, key):
     lines = [json.dumps({"id": 1, "ké": 1, "other": [0] * (at % 3)}, ensure_ascii=False) for at in range(300)]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 import operator
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
@@ -56,14 +56,23 @@ def _input_bytes(node: Plan) -> int:
     return node.size if isinstance(node, Scan) else node.length * _BYTES_PER_VALUE if isinstance(node, Values) else 0
 
 
-class _TableSample(NamedTuple):
-    ends: Sequence[Decoded]  # its first split and its last
-    rows: float  # in the whole table, extrapolated from its first split
+class _TableSample:
+    """Of the files that one or more scans read."""
+
+    def __init__(self, ends: Sequence[Decoded], rows: float) -> None:
+        self.ends = ends  # their first split and their last
+        self.rows = rows  # in all of them, extrapolated from the first split
+        self._distinct: dict[str, float] = {}
 
     def column(self, field: Field) -> Column:
         return concatenate([_spaced(end, field) for end in self.ends])
 
     def distinct_values(self, field: Field) -> float:
+        if field.name not in self._distinct:
+            self._distinct[field.name] = max(1, self._count_distinct(field))
+        return self._distinct[field.name]
+
+    def _count_distinct(self, field: Field) -> float:
         """Those that the sample has, if it repeats them. Else one for each row, as far as integers' range allows."""
         if not field.type.is_integral:
             groups = Groups.by([column := self.column(field)]).count
@@ -95,7 +104,6 @@ class Estimator:
         self._rows: dict[Plan, float] = {}
         self._selectivities: dict[Expr, float] = {}
         self._renamed: dict[Field, Field] = {}
-        self._distinct: dict[Field, float] = {}
         self._fixed: set[Expr] = set()  # what a filter sets equal to a literal
 
     def sample(self, pruned: Plan) -> None:
@@ -107,8 +115,10 @@ class Estimator:
         if self._is_sampled:
             return
         self._is_sampled, self.context = True, replace(self.context, notices=[])  # Execution repeats them.
-        deciding = _deciding_counts(pruned)
-        tables = {scan: self._ends_of(scan, deciding) for scan in scans_of(pruned) if scan.size}
+        deciding, alike = _deciding_counts(pruned), defaultdict(list)
+        for scan in (scan for scan in scans_of(pruned) if scan.size):
+            alike[scan.table.qualified_name, _files_of(scan)].append(scan)
+        tables = {scans[0]: self._ends_of(scans, deciding) for scans in alike.values()}
         every_reader = [read for _, readers, _ in tables.values() for read in readers]
         batches = iter(run_cancellable(lambda: parallel_map(operator.call, every_reader)))
         for scan, (fields, readers, splits) in tables.items():
@@ -122,14 +132,16 @@ class Estimator:
         return self._rows[plan]
 
     def _ends_of(
-        self, scan: Scan, deciding: Set[Field]
+        self, scans: Sequence[Scan], deciding: Set[Field]
     ) -> tuple[Sequence[Field], Sequence[Callable[[], Decoded]], float]:
         """The stored fields, readers of them for the first split and the last, and about how many splits there are."""
+        scan = scans[0]
         stored = {column.name for column in scan.table.columns}
-        fields = [field for field in scan.columns if field.name in stored]
+        fields = [field for each in scans for field in each.columns if field.name in stored]
         if scan.table.storage.has_stripes:
             fields = [field for field in fields if field in deciding]
-        files, names = [scanned for scanned in scan.files if scanned.file.size], [field.name for field in fields]
+        files = [scanned for scanned in scan.files if scanned.file.size]
+        names = list(dict.fromkeys(field.name for field in fields))
         first, *last = (
             self._warehouse.read(file, scan.table, partition, names, self.context)
             for partition, file in files[:1] + files[1:][-1:]
@@ -194,9 +206,7 @@ class Estimator:
     def _distinct_values(self, key: Expr, otherwise: float) -> float:
         if len(key.references) != 1 or (field := self._origin(*key.references)) not in self._tables:
             return otherwise
-        if field not in self._distinct:
-            self._distinct[field] = max(1, self._tables[field].distinct_values(field))
-        return self._distinct[field]
+        return self._tables[field].distinct_values(field)
 
     def _sampled_selectivity(self, predicate: Expr) -> float:
         if not (predicate.is_deterministic and predicate.references and predicate.references.issubset(self._tables)):

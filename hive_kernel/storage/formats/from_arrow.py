@@ -14,7 +14,7 @@ from hive_kernel.compute.casts.pandas_bridge import from_arrow
 from hive_kernel.compute.columns.buffers import valid_of
 from hive_kernel.compute.columns.column import Column, known
 from hive_kernel.compute.columns.nested import lists_of, structs_of
-from hive_kernel.compute.columns.scaled import Scaled, words_of
+from hive_kernel.compute.columns.scaled import Scaled
 from hive_kernel.compute.columns.selection import Indices
 from hive_kernel.compute.java.times.calendar import HYBRID
 from hive_kernel.compute.java.times.moments import dates_of
@@ -136,12 +136,8 @@ class ArrowReader:
         if arrow in _TEXT_TYPES or pa.types.is_fixed_size_binary(arrow):
             raw = array.cast(BINARY.arrow)
             return Column(BINARY, raw) if type_ == BINARY else stored_text(raw, self.context)
-        if pa.types.is_decimal64(arrow):
-            return Scaled(DecimalType(arrow.precision, arrow.scale), Column(BIGINT, array.view(BIGINT.arrow)))
-        if pa.types.is_decimal128(arrow) and 0 <= arrow.scale <= arrow.precision <= _MAX_SAFE_BIGINT_DIGITS:
-            low, valid = words_of(array)[0], valid_of(array)
-            digits = Column.from_filled(BIGINT, np.ascontiguousarray(low) if valid is None else low * valid, valid)
-            return Scaled(DecimalType(arrow.precision, arrow.scale), digits)
+        if pa.types.is_decimal(arrow) and 0 <= arrow.scale <= arrow.precision <= _MAX_SAFE_BIGINT_DIGITS:
+            return Scaled(DecimalType(arrow.precision, arrow.scale), _digits(array))
         if arrow == DATE.arrow:
             return dates_of(Column(DATE, array).values(), valid_of(array), self.calendar)
         try:
@@ -206,6 +202,15 @@ def whole(array: pa.Array | pa.ChunkedArray) -> pa.Array:
     if not isinstance(array, pa.ChunkedArray):
         return array
     return array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
+
+
+def _digits(decimals: pa.Array) -> Column:
+    """Of decimals of any width whose lowest word holds all their digits."""
+    word = np.dtype(np.int32 if pa.types.is_decimal32(decimals.type) else np.int64)
+    step, valid = decimals.type.byte_width // word.itemsize, valid_of(decimals)
+    words = np.frombuffer(decimals.buffers()[1] or b"", word, step * (decimals.offset + len(decimals)))
+    low = words[step * decimals.offset :: step]
+    return Column.from_filled(BIGINT, np.ascontiguousarray(low if valid is None else low * valid, np.int64), valid)
 
 
 class _TypeMismatchError(Exception):

@@ -6,6 +6,7 @@ import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC
+from functools import partial
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -23,6 +24,7 @@ from hive_kernel.compute.java.times.zoned import holds_zoned
 from hive_kernel.compute.java.times.zones import Zone
 from hive_kernel.core.context import Context
 from hive_kernel.core.datatypes import BIGINT, DataType, UnionType
+from hive_kernel.core.tuning import tuning
 from hive_kernel.core.versions import PARQUET_IS_PROLEPTIC
 from hive_kernel.storage.formats.base import (
     BLOCK_OFFSET,
@@ -38,7 +40,7 @@ from hive_kernel.storage.formats.binary_numbers import timestamps_of
 from hive_kernel.storage.formats.compression import chosen_compression
 from hive_kernel.storage.formats.errors import reading, refused
 from hive_kernel.storage.formats.from_arrow import ARROW_ERRORS, ArrowReader, whole
-from hive_kernel.storage.formats.parquet_footers import declare_int96, joined, read_metadata
+from hive_kernel.storage.formats.parquet_footers import declare_int96, joined, read_footer
 from hive_kernel.storage.formats.parquet_statistics import row_group_statistics, stored_size
 from hive_kernel.storage.formats.storage import is_true
 from hive_kernel.storage.formats.stored_times import (
@@ -71,6 +73,7 @@ class _RowGroups(Split):
 
     metadata: pq.FileMetaData = field(kw_only=True, compare=False)
     schema: pa.Schema = field(kw_only=True, compare=False)
+    leaves: Sequence[range] = field(kw_only=True, compare=False)
 
 
 class ParquetSerDe(SerDe):
@@ -87,28 +90,25 @@ class ParquetFile(FileFormat):
         if not path.stat().st_size:
             return [Split(path)]
         with reading(path, "PARQUET", *ARROW_ERRORS), pa.OSFile(str(path)) as source:
-            metadata = read_metadata(source)
-            schema = pq.ParquetFile(source, metadata=metadata).schema_arrow
+            metadata, schema = read_footer(source)
         sizes = [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
         if not (total := sum(sizes)):
             return [Split(path)]
         # A row group goes to the split that its middle falls in.
         places = (np.cumsum(sizes) - np.array(sizes) / 2) * split_count(total, ROWS_PER_SPLIT) // total
         cuts = [0, *(np.flatnonzero(np.diff(places)) + 1).tolist(), len(sizes)]
-        return [
-            _RowGroups(path, stripes=tuple(range(*cut)), metadata=metadata, schema=schema) for cut in pairwise(cuts)
-        ]
+        split = partial(_RowGroups, path, metadata=metadata, schema=schema, leaves=_leaves(schema))
+        return [split(stripes=tuple(range(*cut))) for cut in pairwise(cuts)]
 
     def read(self, split: Split, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
         reader = _Reader(split.path, layout, context)
         if not isinstance(split, _RowGroups):
             return reader.batch(names, {}, 0, 0)
-        metadata = split.metadata
+        metadata, leaves = split.metadata, split.leaves
         places = reader.places_in(split, names)
         with reading(split.path, "PARQUET", *ARROW_ERRORS):
             reader.is_utc = _holds_utc(metadata, context)
             reader.zone, reader.calendar = _stored_times(metadata, context)
-            leaves = _leaves(split.schema)
             # pyarrow keeps no dictionary once it is asked for large strings.
             coded = [at for at in places.values() if _is_dictionary_encoded(split, at, leaves[at][0])]
             arrays = _decode(split, coded, read_dictionary=[leaves[at][0] for at in coded])
@@ -131,9 +131,9 @@ class ParquetFile(FileFormat):
     ) -> Sequence[StripeStatistics]:
         split = splits[0]
         assert isinstance(split, _RowGroups)
-        types, leaves = dict(zip(layout.names, layout.types, strict=True)), _leaves(split.schema)
+        types = dict(zip(layout.names, layout.types, strict=True))
         columns = {
-            name: (leaves[at][0], types[name])
+            name: (split.leaves[at][0], split.schema[at].type, types[name])
             for name, at in _Reader(split.path, layout, context).places_in(split, names).items()
             if keeps_values(split.schema[at].type, types[name])
         }
@@ -143,7 +143,7 @@ class ParquetFile(FileFormat):
     def column_sizes(self, splits: Sequence[Split], layout: Layout, context: Context) -> list[dict[str, int]]:
         split = splits[0]
         assert isinstance(split, _RowGroups)
-        places, leaves = _Reader(split.path, layout, context).places_in(split, layout.names), _leaves(split.schema)
+        places, leaves = _Reader(split.path, layout, context).places_in(split, layout.names), split.leaves
         groups = map(split.metadata.row_group, range(split.metadata.num_row_groups))
         return [{name: stored_size(group, leaves[at]) for name, at in places.items()} for group in groups]
 
@@ -252,13 +252,19 @@ def _decode(split: _RowGroups, places: Sequence[int], **options: Any) -> dict[in
     """The file's columns at these places."""
     if not places:
         return {}
-    names = split.schema.names
+    names, rows = split.schema.names, sum(split.metadata.row_group(group).num_rows for group in split.stripes)
     with pa.OSFile(str(split.path)) as source:
         file = pq.ParquetFile(source, metadata=split.metadata, pre_buffer=False, **options)
-        table = file.read_row_groups(split.stripes, list({names[at] for at in places}), use_threads=False)
+        # A table may have fewer splits than there are threads, but its columns can still be decoded side by side.
+        in_threads = len(places) > 1 and rows >= tuning.thread_block_rows
+        table = file.read_row_groups(split.stripes, list({names[at] for at in places}), use_threads=in_threads)
     # A name that the file repeats brings all of its columns.
     found = {at: table.schema.get_all_field_indices(names[at])[names[:at].count(names[at])] for at in places}
-    return {at: whole(table.column(index)) for at, index in found.items()}
+    return {at: _as_declared(whole(table.column(index)), split.schema[at].type) for at, index in found.items()}
+
+
+def _as_declared(array: pa.Array, declared: pa.DataType) -> pa.Array:
+    return array.view(declared) if pa.types.is_decimal(declared) else array
 
 
 def _is_dictionary_encoded(split: _RowGroups, place: int, leaf: int) -> bool:

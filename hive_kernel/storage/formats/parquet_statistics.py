@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from hive_kernel.core.datatypes import DataType, DecimalType
@@ -18,13 +19,11 @@ _ORDERS_DECIMALS = re.compile(r"parquet-cpp-arrow |parquet-mr version 1\.[1-9]\d
 
 
 def row_group_statistics(
-    metadata: pq.FileMetaData, columns: Mapping[str, tuple[int, DataType]]
+    metadata: pq.FileMetaData, columns: Mapping[str, tuple[int, pa.DataType, DataType]]
 ) -> list[StripeStatistics]:
-    """`columns` has each one's number among the file's primitive columns, and its type in the table."""
+    """`columns` has each one's number among the file's primitive columns, its type in the file and in the table."""
     return [
-        StripeStatistics(
-            group.num_rows, {name: _column(metadata, group, leaf, type_) for name, (leaf, type_) in columns.items()}
-        )
+        StripeStatistics(group.num_rows, {name: _column(metadata, group, *each) for name, each in columns.items()})
         for group in map(metadata.row_group, range(metadata.num_row_groups))
     ]
 
@@ -33,7 +32,9 @@ def stored_size(group: pq.RowGroupMetaData, leaves: Iterable[int]) -> int:
     return sum(group.column(leaf).total_compressed_size for leaf in leaves)
 
 
-def _column(metadata: pq.FileMetaData, group: pq.RowGroupMetaData, leaf: int, type_: DataType) -> ColumnStatistics:
+def _column(
+    metadata: pq.FileMetaData, group: pq.RowGroupMetaData, leaf: int, stored: pa.DataType, type_: DataType
+) -> ColumnStatistics:
     """pyarrow itself withholds the ranges of strings that an old writer put in the wrong order."""
     chunk, declared = group.column(leaf), metadata.schema.column(leaf)
     if chunk.physical_type != declared.physical_type:  # Asked for its statistics, pyarrow would abort the process.
@@ -47,7 +48,7 @@ def _column(metadata: pq.FileMetaData, group: pq.RowGroupMetaData, leaf: int, ty
     if isinstance(type_, DecimalType):
         if isinstance(ends[0], bytes) and not _ORDERS_DECIMALS.match(metadata.created_by or ""):
             return ColumnStatistics(nulls)
-        ends = [_decimal(end, declared.scale) for end in ends]
+        ends = [_decimal(end, stored.scale) for end in ends]
     return as_read(ColumnStatistics(nulls, ends[0], ends[1], may_have_nan=type_.is_floating), type_)
 
 
