@@ -24,6 +24,7 @@ class Tuning:
     small_file_bytes_per_batch: int = 2_000_000
     write_buffer_bytes: int = 2**28  # of rows that wait to be written; fewer where the memory is small
     piece_bytes: int = 2**25  # of rows that one thread encodes as a part of a file
+    max_files_written_unsorted: int = 64  # With more reducers, a buffer's share for each would make tiny stripes.
     max_bytes_held: int = 2**40  # An operator spills an input that is larger, or that the memory has no room for.
     spilled_part_bytes: int = 2**26  # fewer where the memory is small
     printed_rows_per_batch: int = 50_000

@@ -287,7 +287,7 @@ def _repeat_often(keys: Sequence[str], frames: Sequence[pd.DataFrame]) -> bool:
         rows = Selection(np.flatnonzero((hash_rows(columns) >> 32) % _ONE_KEY_IN_SAMPLED == 0))
         return [column.take(rows) for column in columns]
 
-    sampled = list(map(concatenate, zip(*map(sample, frames), strict=True)))
+    sampled = list(map(concatenate, zip(*parallel_map(sample, frames), strict=True)))
     return Groups.by(sampled).count <= _GOOD_REDUCTION * len(sampled[0])
 
 

@@ -12,12 +12,14 @@ from typing import NamedTuple
 import pandas as pd
 
 from hive_kernel.compute.columns.column import Column
+from hive_kernel.compute.columns.combining import concatenate
 from hive_kernel.compute.columns.groups import Groups
 from hive_kernel.core.cancellation import post_to_caller, run_cancellable
 from hive_kernel.core.context import Context
 from hive_kernel.core.threads import THREADS, parallel_map
+from hive_kernel.core.tuning import tuning
 from hive_kernel.executor.execution import Execution
-from hive_kernel.executor.frames import Columns, stack
+from hive_kernel.executor.frames import Columns, frame_of, stack
 from hive_kernel.planner.logical.nodes import Sink
 from hive_kernel.planner.physical.nodes import REDUCER, Exec, PhysicalPlan, RepartitionExec
 from hive_kernel.storage.warehouse import Warehouse
@@ -84,7 +86,11 @@ def _parts(sink: Sink, root: Exec, execution: Execution) -> Iterator[Part]:
 
 def _stacked(frames: list[pd.DataFrame]) -> pd.DataFrame:
     """The list is emptied, so that the rows are in memory only once."""
-    frame = stack(frames)
+    if (length := sum(map(len, frames))) < tuning.min_rows_for_threads:
+        frame = stack(frames)
+    else:  # Rows that were only picked are copied here, which pandas would do on one thread.
+        columns = zip(*(Columns(each).values() for each in frames), strict=True)
+        frame = frame_of(frames[0].columns, parallel_map(concatenate, columns), length)
     frames.clear()
     return frame
 

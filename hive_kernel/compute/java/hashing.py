@@ -7,6 +7,7 @@ from copy import copy
 from datetime import tzinfo
 from decimal import Decimal
 from functools import reduce
+from itertools import pairwise
 
 import numpy as np
 import numpy.typing as npt
@@ -192,16 +193,23 @@ def _long_hash_code(longs: Numbers) -> Hashes:
 
 def _polynomial(terms: Numbers, sizes: Indices, from_one: bool = False) -> Hashes:
     """`hash = 31 * hash + term` over each run of terms."""
-    # 31 has an inverse modulo 2**32, so each term is weighted by its global position, and each sum is then rescaled.
-    blocks = -(-len(terms) // _POWER_BLOCK)
-    weights = np.outer(
-        _powers(pow(_INVERSE_OF_31, _POWER_BLOCK, 2**32), blocks),
-        _powers(_INVERSE_OF_31, _POWER_BLOCK) * np.int32(_INVERSE_OF_31),
-    ).ravel()[: len(terms)]
-    weights *= terms
+    # 31 has an inverse modulo 2**32, so each term is weighted by its position, and each sum is then rescaled.
+    # Runs go in blocks that fit the processor's cache, and that share their weights.
+    ends = np.cumsum(sizes)
+    cuts = np.unique([0, *ends.searchsorted(range(0, len(terms), tuning.cache_block_bytes)), len(sizes)])
+    starts = np.concatenate([[0], ends]).take(cuts)
+    weights, hashes = _weights(int(np.diff(starts).max(initial=0))), np.empty(len(sizes), np.int32)
     factors = _powers(31, int(sizes.max(initial=0)) + 1).take(sizes)
-    hashes = _sums(weights, sizes) * np.multiply.accumulate(factors, dtype=np.int32)
+    for rows, (start, stop) in zip(map(slice, cuts, cuts[1:]), pairwise(starts), strict=True):
+        sums = _sums(weights[: stop - start] * terms[start:stop], sizes[rows])
+        hashes[rows] = sums * np.multiply.accumulate(factors[rows], dtype=np.int32)
     return hashes + factors if from_one else hashes
+
+
+def _weights(count: int) -> Hashes:
+    """At least so many powers of the inverse of 31, from the first."""
+    steps = _powers(pow(_INVERSE_OF_31, _POWER_BLOCK, 2**32), -(-count // _POWER_BLOCK))
+    return np.outer(steps, _powers(_INVERSE_OF_31, _POWER_BLOCK) * np.int32(_INVERSE_OF_31)).ravel()
 
 
 def _powers(base: int, count: int) -> Hashes:

@@ -14,6 +14,7 @@ from dataclasses import replace
 from hive_kernel.compute.expressions.building import call
 from hive_kernel.compute.expressions.nodes import Expr
 from hive_kernel.core.context import Context
+from hive_kernel.core.tuning import tuning
 from hive_kernel.core.versions import BUCKETS_ARE_ALWAYS_SORTED, NULLS_SORT_LAST
 from hive_kernel.planner.logical.hive_settings import TrackedSettings, partition_sort_keys, reducers_for, shuffle_hash
 from hive_kernel.planner.logical.join_strategy import JoinGroup, choose_join
@@ -61,8 +62,8 @@ def _assign(plan: Plan, context: Context, reader: Sink | Transform | None) -> Pl
         return plan
     order = plan.group_order if isinstance(plan, Aggregate) else tuple(map(SortKey, keys))
     sort_by = () if isinstance(plan, Window) else order
-    is_stored = isinstance(reader, Sink) and reader.target is not None
-    return Sort(plan, keys, sort_by, count, shuffle_hash(context.settings), implied=True, is_optional=is_stored)
+    is_optional = isinstance(reader, Sink) and reader.target is not None and count <= tuning.max_files_written_unsorted
+    return Sort(plan, keys, sort_by, count, shuffle_hash(context.settings), implied=True, is_optional=is_optional)
 
 
 def _shuffle_keys(plan: Aggregate | Window | Join, context: Context) -> tuple[Expr, ...]:
