@@ -67,5 +67,5 @@ def run_limit(node: LimitExec, execution: Execution) -> Sequence[Batch]:
 @operator(MaterializeExec)
 def run_materialize(node: MaterializeExec, execution: Execution) -> Sequence[Batch]:
     if node not in execution.materialized:
-        execution.materialized[node] = kept(execution.batches(node.input), execution)
+        execution.materialized[node] = kept(execution.coalesced(node, execution.batches(node.input)), execution)
     return execution.materialized[node]
