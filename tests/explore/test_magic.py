@@ -19,7 +19,7 @@ DOCS = (Path(__file__).parents[2] / "docs/explorers.md").read_text(encoding="utf
 def controls_of(bar):
     identity = bar["application/vnd.jupyter.widget-view+json"]["model_id"]
     box = ipywidgets.widget_serialization["from_json"](f"IPY_MODEL_{identity}", None)
-    _, controls, _ = box.children
+    _, controls, *_ = box.children
     return {control.description: control for control in controls.children}
 
 

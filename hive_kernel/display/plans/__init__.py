@@ -42,9 +42,9 @@ def show_plan(explanation: Explanation, opening: Opening | None = None) -> None:
         debugger.open(opening)
 
     def viewer() -> list[object]:
-        from hive_kernel.display.plans.widget import PlanViewer
+        from hive_kernel.display.plans.widget import PlanView, PlanViewer
 
-        return [PlanViewer(explanation, page, live, debugger)]
+        return [PlanView(identity=live.identity, state=PlanViewer(explanation, page, live, debugger))]
 
     live.show(page.still(opens_on_text, debugger.still()), viewer)
 

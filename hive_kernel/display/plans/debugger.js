@@ -18,10 +18,10 @@ function animateChips(place, before) {
 }
 
 class Debugger {
-  constructor(model, root) {
+  constructor(model, root, on) {
     Object.assign(this, { model, root, isPlaying: false, isWaiting: false, pending: [] });
-    model.on("change:rows_html", () => this.update());
-    model.on("msg:custom", () => this.answered());
+    on("change:rows_html", () => this.update());
+    on("msg:custom", () => this.answered());
     this.update();
   }
 

@@ -75,7 +75,8 @@ class Debugger:
         return tag("div", sides, content, class_=f"hq-inspector hq-{self.focus.tab}-tab")
 
     def still(self) -> Markup | None:
-        if not self.is_open:
+        """None where there are no rows to show, so that the plan's picture is saved."""
+        if not self.is_open or profile_of(self._side.explanation) is None:
             return None
         caption = tag("p", tag("b", self._side.title), " ", tag("code", self._side.caption), class_="hq-step")
         return tag("div", caption if self._side.title else None, self._content(is_live=False))
@@ -92,8 +93,7 @@ class Debugger:
         try:
             if inspector := self._inspector():
                 return joined(inspector.live(self.focus) if is_live else inspector.still(self.focus))
-            offer = tag("button", "Count the rows", data_count="") if is_live else "EXPLAIN ANALYZE has them."
-            content = tag("p", _NOT_COUNTED, offer, class_="hq-aside")
+            content = tag("p", _NOT_COUNTED, tag("button", "Count the rows", data_count=""), class_="hq-aside")
         except HiveError as error:
             content = failure(error)
         return tag("div", content, class_="hq-whole", data_part="message")

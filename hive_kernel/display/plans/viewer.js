@@ -20,13 +20,16 @@ function updateControls(list, fresh) {
 }
 
 class Viewer {
-  constructor(model, el) {
+  constructor(model, el, on) {
     this.model = model;
     this.tab = model.get("tab");
     el.append(parsed(model.get("html")));
     this.root = el.querySelector(".hq-live");
     this.results = this.root.querySelector(".hq-results");
-    this.debugger = new Debugger(model, this.root.querySelector(".hq-debugger"));
+    this.debugger = new Debugger(model, this.root.querySelector(".hq-debugger"), on);
+    on("change:html", () => this.update());
+    // Another view of this output may open a tab, and so may a request from before a reload.
+    on("change:tab", () => this.debugger.isWaiting || this.showTab(model.get("tab")));
     this.root.addEventListener("click", (event) => this.click(event.target));
     this.root.addEventListener("input", (event) => this.input(event.target));
     this.root.addEventListener("keydown", (event) => this.press(event));
@@ -51,7 +54,6 @@ class Viewer {
   }
 
   prepare() {
-    this.root.classList.remove("hq-waiting");
     makeButtons(this.results, '[data-node="0"]');
     const { settings, statement } = this.model.get("trial");
     const isTried = Object.keys(settings).length > 0 || Boolean(statement);
@@ -88,7 +90,6 @@ class Viewer {
     const before = this.model.get("trial");
     const trial = { ...before, ...changes };
     if (JSON.stringify(trial) === JSON.stringify(before)) return;
-    this.root.classList.add("hq-waiting");
     this.model.set("trial", trial);
     this.model.save_changes();
   }
@@ -200,9 +201,6 @@ class Viewer {
   }
 }
 
-export default {
-  render({ model, el }) {
-    const viewer = new Viewer(model, el);
-    model.on("change:html", () => viewer.update());
-  },
-};
+function mountViewer(model, el, on) {
+  new Viewer(model, el, on);
+}

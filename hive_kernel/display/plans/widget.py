@@ -11,20 +11,19 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import anywidget
 from markupsafe import Markup
 from traitlets import Dict, Unicode
 
 from hive_kernel.commands.explain import Explanation
-from hive_kernel.core.errors import HiveError
 from hive_kernel.core.settings import Settings
 from hive_kernel.core.wording import in_bytes
-from hive_kernel.display.live import Live
+from hive_kernel.display.lifeline import Lifeline, State, script
+from hive_kernel.display.live import WAITING, Live, showing_failure
 from hive_kernel.display.markup import tag
+from hive_kernel.display.outputs import Output
 from hive_kernel.display.plans.debugger import Debugger
 from hive_kernel.display.plans.focus import Tab
 from hive_kernel.display.plans.page import Page, Side, Trial, Trials
-from hive_kernel.display.tables import failure
 from hive_kernel.display.theme import themed
 from hive_kernel.planner.logical.splits import MAX_SPLIT_SIZE, split_size, split_size_settings
 
@@ -33,7 +32,7 @@ _SIZES = tuple(10**power for power in range(1, 10))
 _SPLIT_SIZES = (250, 500, 1000, 2500, 5000, 10_000, 25_000, 50_000, *_SIZES[4:])
 _ENGINE = "hive.execution.engine"
 _FLAG = ("false", "true")
-_SCRIPTS = ("shared.js", "debugger.js", "viewer.js")  # as one module
+_SCRIPTS = ("shared.js", "debugger.js", "viewer.js")
 _STYLES = ("table", "plan", "plan-picture", "plan-frame", "plan-viewer", "plan-rows", "plan-debugger")
 _TABS = {
     Tab.PICTURE: ("Plan", "Select any box or edge to see what it does and why."),
@@ -152,10 +151,14 @@ def _control(name: str, control: Control, settings: Settings, tried: str | None)
     return tag("label", parts, class_=f"hq-control{changed}", title=name, data_key=name, data_own=own)
 
 
-class PlanViewer(anywidget.AnyWidget):
-    """It keeps the still of `live` up to date."""
+class PlanView(Lifeline):
+    """It draws the `PlanViewer` that is its state."""
 
-    _esm = "\n".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _SCRIPTS)
+    _esm = script(*map(Path(__file__).with_name, _SCRIPTS), mount="mountViewer")
+
+
+class PlanViewer(State):
+    """It keeps the still of `live` up to date."""
 
     html = Unicode().tag(sync=True)
     rows_html = Unicode().tag(sync=True)  # of the tab Rows or Play, while one is open
@@ -174,25 +177,36 @@ class PlanViewer(anywidget.AnyWidget):
             tab=debugger.focus.tab.value,
             trial={"settings": {}, "counted": self._trials.is_counted},
         )
+        self.mark_drawn((self, "trial"))
         self.observe(self._replan, names="trial")
         self.on_msg(lambda widget, changes, buffers: self.look(changes))
 
     def look(self, changes: dict[str, Any]) -> None:
         """Each request gets an answer, even if nothing has changed, since the browser waits for it."""
         try:
-            self._debugger.look(changes)
-            self._redraw_rows()
+            with showing_failure(self._fail_rows):
+                self._debugger.look(changes)
+                self._redraw_rows()
         finally:
             self.send({"drawn": True})
 
     def _replan(self, change: object) -> None:
-        settings, is_counted = self.trial["settings"], self.trial["counted"]
         try:
-            sides = self._trials.sides(Trial(self._with_split_size(settings), self.trial.get("statement")), is_counted)
-        except HiveError as error:
-            self._debugger.replan([])
-            self.html, self.rows_html = self._framed(failure(error), settings, is_counted), ""
-            return
+            with showing_failure(self._fail):
+                self._redraw()
+        finally:
+            self.mark_drawn((self, "trial"))
+
+    def _fail(self, failure: Output) -> None:
+        self._debugger.replan([])
+        self.html, self.rows_html = self._framed(failure.html, self.trial["settings"], self.trial["counted"]), ""
+
+    def _fail_rows(self, failure: Output) -> None:
+        self.rows_html = str(tag("div", failure.html, data_part="failure"))
+
+    def _redraw(self) -> None:
+        settings, is_counted = self.trial["settings"], self.trial["counted"]
+        sides = self._trials.sides(Trial(self._with_split_size(settings), self.trial.get("statement")), is_counted)
         self._offer(sides)
         self._page = Page(sides)
         self._debugger.replan(sides)
@@ -228,7 +242,7 @@ class PlanViewer(anywidget.AnyWidget):
             "div",
             tag("div", tabs, role="tablist"),
             tag("small", class_="hq-hint"),
-            tag("small", "Waiting for the kernel…", class_="hq-wait"),
+            tag("small", WAITING, class_="hq-wait"),
             actions if self._question else None,
             class_="hq-bar",
         )

@@ -151,18 +151,20 @@ class Explorer:
         def state() -> State:
             return {name: widget.value for name, widget in widgets.items()}
 
-        def follow(change: object = None) -> None:
+        def follow() -> None:
             for name, widget in widgets.items():
                 self._controls[name].follow(widget, state())
                 widget.layout.display = "none" if name in self._hidden(state()) else "flex"
+
+        def draw(**_: Any) -> Output:
+            follow()
+            return self._draw(**state())
 
         follow()
         for name, widget in widgets.items():
             widget.description, widget.style.description_width = self._controls[name].label, "initial"
             widget.layout.margin = "2px 16px 2px 0"
-            widget.observe(follow, names="value")
-        for name, widget in widgets.items():
             self._controls[name].watch(widget, widgets)
-        show_live(self._draw, **widgets)
+        show_live(draw, **widgets)
 
     _ipython_display_ = show
