@@ -566,6 +566,16 @@ PURGE_IS_IGNORED = _declare(
     "DROP keeps an external table's files even with external.table.purge. Hive 4 removes them, and so does this "
     "kernel as 2.3.",
 )
+SKIP_TRASH = _declare(
+    "skip_trash",
+    ONLY_4,
+    "A table's skip.trash keeps its files out of the trash. In the other Hives only auto.purge does.",
+)
+DATABASES_GO_TO_TRASH = _declare(
+    "databases_go_to_trash",
+    ONLY_4,
+    "DROP DATABASE puts every table's files in the trash. In the other Hives it destroys those with auto.purge.",
+)
 TRUNCATE_EXTERNAL = _declare(
     "truncate_external",
     ONLY_4,

@@ -47,7 +47,6 @@ def test_removed_files_keep_their_path_in_the_trash(session, statement):
 @pytest.mark.parametrize(
     "script",
     [
-        *(f"ALTER TABLE t SET TBLPROPERTIES ('auto.purge'='true'); {each}" for each in OF_A_TABLE),
         "DROP TABLE t PURGE",
         "ALTER TABLE t DROP PARTITION (k=1) PURGE",
         f"dfs -rm -r -skipTrash {TABLE}/k=1",
@@ -61,6 +60,17 @@ def test_removed_files_keep_their_path_in_the_trash(session, statement):
 def test_what_skips_the_trash(session, script):
     session.sql(SETUP + script)
     assert not kept(session)
+
+
+@pytest.mark.parametrize("statement", OF_A_TABLE)
+@pytest.mark.parametrize("flag", ["auto.purge", "skip.trash"])
+@pytest.mark.parametrize("version", ["2.3", "3.1", "4"])
+def test_a_tables_properties_skip_it_as_in_each_hive(session, version, flag, statement):
+    """As the real ones do with fs.trash.interval set."""
+    session.sql(f"SET hive_kernel.version={version}; {SETUP} ALTER TABLE t SET TBLPROPERTIES ('{flag}'='TRUE')")
+    session.sql(statement)
+    is_kept = "DATABASE" in statement if version == "4" else flag == "skip.trash"
+    assert kept(session) == ["old"] * is_kept
 
 
 def test_the_oldest_go_when_there_are_too_many(session, monkeypatch):

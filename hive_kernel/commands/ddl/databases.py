@@ -11,11 +11,12 @@ from hive_kernel.commands.environment import Environment
 from hive_kernel.commands.result import Result
 from hive_kernel.core.context import Context
 from hive_kernel.core.users import current_user
-from hive_kernel.core.versions import ALTER_OWNER_AND_LOCATION
+from hive_kernel.core.versions import ALTER_OWNER_AND_LOCATION, DATABASES_GO_TO_TRASH
 from hive_kernel.sql.commands.databases import AlterDatabase, CreateDatabase, DropDatabase, Use
 from hive_kernel.sql.quoting import backticked_if_needed
 from hive_kernel.storage.metastore.model import Database
 from hive_kernel.storage.warehouse.locations import database_location, location_of
+from hive_kernel.storage.warehouse.trash import using_trash
 
 
 @handles(CreateDatabase)
@@ -71,10 +72,11 @@ def drop_database(statement: DropDatabase, environment: Environment, context: Co
             message = f"InvalidOperationException(message:Database {name} is not empty. One or more tables exist.)"
             hint = f"DROP DATABASE {backticked_if_needed(name)} CASCADE; drops its tables with it."
             raise ddl_failure(message, hint)
+        is_all_kept = context.settings.has(DATABASES_GO_TO_TRASH)
         while tables := metastore.tables(name):  # A temporary table may hide a permanent one.
             # Tables that keep their files are dropped last, so that the owner of those files is still known.
             for table in sorted(tables, key=lambda each: each.owns_files, reverse=True):
-                remove_table(table, transaction, context)
+                remove_table(using_trash(table) if is_all_kept else table, transaction, context)
         transaction.discard(database.location, f"tables that {name} did not manage", context)
         transaction.drop_database(database)
     if name == environment.database:

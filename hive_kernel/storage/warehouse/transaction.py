@@ -23,7 +23,7 @@ from hive_kernel.storage.warehouse.layout.archives import ARCHIVE, archive_confl
 from hive_kernel.storage.warehouse.locations import child, filename_in, is_within, path_in
 from hive_kernel.storage.warehouse.safety import Safety, SharedFiles, real_path
 from hive_kernel.storage.warehouse.statistics import LAST_CHANGE
-from hive_kernel.storage.warehouse.trash import AUTO_PURGE, Checkpoint
+from hive_kernel.storage.warehouse.trash import Checkpoint, skips_trash
 
 _REFUSED_BY_WINDOWS = re.compile(r"[<>|]|[. ]\Z")
 # A number or a time needs no more escaping and cannot clash by case, so its directory need not be listed.
@@ -106,7 +106,8 @@ class Transaction(CatalogChanges):
         """
         if present := list(filter(self.exists, locations)):
             self.drop_listings(present)
-            self._remove(present, self._shared_files(present, owner).table_in, context, purge or _purges(owner))
+            purge = purge or skips_trash(owner, context)
+            self._remove(present, self._shared_files(present, owner).table_in, context, purge)
 
     def discard(self, location: str, whose: str, context: Context) -> None:
         """Remove a directory. Any files in it belong to `whose`, and go to the trash."""
@@ -127,7 +128,7 @@ class Transaction(CatalogChanges):
             if not (keep_hidden and is_hidden(name))
         ]
         if entries:
-            self._remove(entries, self._shared_files(folders, owner).table_in, context, _purges(owner))
+            self._remove(entries, self._shared_files(folders, owner).table_in, context, skips_trash(owner, context))
 
     def new_partition(self, table: Table, values: Sequence[str], location: str | None = None) -> Partition:
         """A new partition's record, with the table's current definition. Nothing is stored or created yet."""
@@ -257,10 +258,6 @@ class Transaction(CatalogChanges):
     def _writable(self, location: str) -> Path:
         self._safety.require_writable(path := self.path_to_change(location))
         return path
-
-
-def _purges(owner: Table | None) -> bool:
-    return owner is not None and owner.has_flag(AUTO_PURGE)
 
 
 def _casefolded(name: str) -> str:

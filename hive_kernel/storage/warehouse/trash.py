@@ -10,10 +10,13 @@ import os
 import re
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from hive_kernel.core.context import Context
+from hive_kernel.core.versions import SKIP_TRASH
 from hive_kernel.core.wording import in_bytes
+from hive_kernel.storage.metastore.model import Table
 from hive_kernel.storage.warehouse.files import holds_files, names_in
 from hive_kernel.storage.warehouse.journal import destroy
 from hive_kernel.storage.warehouse.locations import child, is_within, location_of, path_in
@@ -21,13 +24,24 @@ from hive_kernel.storage.warehouse.locations import child, is_within, location_o
 MAX_DAYS = 7
 MAX_BYTES = 10**9
 MAX_CHECKPOINTS = 200
-AUTO_PURGE = "auto.purge"  # the property of a table whose files skip the trash
 
 _NAME = ".Trash"
+_AUTO_PURGE, _SKIP_TRASH = "auto.purge", "skip.trash"
 _TEMPORARY_TABLES = "/tmp/hive"
 _TIME_FORMAT = "%Y-%m-%d_%H.%M.%S"
 _CHECKPOINT = re.compile(r"(\d{4}-\d\d-\d\d_\d\d\.\d\d\.\d\d)_(\d+)")
 _SECONDS_BETWEEN_EXPIRIES = 3600
+
+
+def skips_trash(table: Table | None, context: Context) -> bool:
+    if table is None:
+        return False
+    return table.has_flag(_AUTO_PURGE) or (table.has_flag(_SKIP_TRASH) and context.settings.has(SKIP_TRASH))
+
+
+def using_trash(table: Table) -> Table:
+    """The table without the properties that would skip it."""
+    return replace(table, properties={**table.properties, _AUTO_PURGE: "false", _SKIP_TRASH: "false"})
 
 
 class Checkpoint:
