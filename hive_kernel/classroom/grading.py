@@ -229,7 +229,7 @@ def _read_notebook(path: Path) -> Notebook:
         if not path.is_file() or path.stat().st_size > MAX_FILE_BYTES:
             raise UnreadableError(f"it is not a file of at most {MAX_FILE_BYTES // 10**6} MB")
         document = json.loads(path.read_bytes())
-        is_hive = document.get("metadata", {}).get("kernelspec", {}).get("name") == "hive"
+        is_hive = document.get("metadata", {}).get("kernelspec", {}).get("name") in ("hive", "hive3", "hive4")
         numbered = enumerate(document["cells"], 1)
         cells = [_cell(at, "".join(cell["source"])) for at, cell in numbered if cell["cell_type"] == "code"]
     except OSError as error:

@@ -50,6 +50,12 @@ def test_a_folder_is_graded_by_the_teachers_sheet(sheet, tmp_path, monkeypatch):
     assert not (tmp_path / "teachers-own").exists()
 
 
+def test_a_notebook_of_another_hives_kernel_is_read_as_hiveql(sheet, tmp_path):
+    sheet(SHEET)
+    hand_in(tmp_path / "a.ipynb", ["CREATE TEMPORARY MACRO two() 2", "%%exercise week.2\nSELECT two()"], "hive4")
+    assert grade_notebook(tmp_path / "a.ipynb", exercises_named("week.2"), 300) == Report({"week.2": "right"})
+
+
 def test_a_sheets_files_are_found_and_a_renamed_sheet_is_matched(sheet, tmp_path):
     (tmp_path / "n.txt").write_text("2\n")
     load = "CREATE TABLE n (a INT); LOAD DATA LOCAL INPATH 'n.txt' INTO TABLE n"
