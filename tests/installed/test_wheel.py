@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 from tests.installed.wheel import CHECKOUT
@@ -36,3 +37,12 @@ def test_the_tutorials_are_copied_and_a_learners_work_is_kept(installed, tmp_pat
     assert installed.run("hiveql", "tutorials", cwd=tmp_path).startswith("Copied 1 file to tutorials, and kept")
     assert (folder / "01_first_queries.ipynb").read_text() == "my answers"
     assert (folder / "00_contents.ipynb").exists()
+
+
+def test_every_link_in_a_copy_of_the_tutorials_leads_somewhere(installed, tmp_path):
+    installed.run("hiveql", "tutorials", "course", cwd=tmp_path)
+    pages = [path for path in (tmp_path / "course").rglob("*") if path.suffix in (".ipynb", ".md")]
+    link = re.compile(r"\]\(([\w./-]+\.(?:md|ipynb|png))[#)]")
+    targets = {page.parent / name for page in pages for name in link.findall(page.read_text(encoding="utf-8"))}
+    assert tmp_path / "course/docs/samples.md" in targets
+    assert [target for target in targets if not target.exists()] == []
