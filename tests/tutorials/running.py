@@ -49,10 +49,8 @@ def kernel_for(path, folder, version=None):
     variables = {**os.environ, "IPYTHONDIR": str(folder / ".ipython")}
     variables.pop("HIVE_KERNEL_WAREHOUSE", None)
     client = NotebookClient(read(path), timeout=120, record_timing=False)
-    if version and client.nb.metadata.kernelspec.name == "hive":
+    if version:
         client.kernel_name = KERNELS[version]
-    elif version:
-        client.extra_arguments = [f"--HiveMagics.hive={version}"]
     with client.setup_kernel(cwd=folder, env=variables):
         kernel, finished = Kernel(client), threading.Event()
         watcher = threading.Thread(target=kernel.watch_memory, args=[finished])

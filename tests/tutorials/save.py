@@ -21,7 +21,8 @@ _SMALL = re.escape(exportable("<small>"))
 _UNWANTED = re.compile(
     "|".join(
         [
-            r"<div[^>]*><style>.*?</style></div>",  # GitHub drops them, and so does JupyterLab in a fresh clone.
+            # GitHub drops them, and so does JupyterLab in a fresh clone. The rule that hides a picture's copy stays.
+            r"<div[^>]*><style>\.hq\{.*?</style></div>",
             r"<style scoped>.*?</style>",  # of a DataFrame
             r" hq-[0-9a-f]{32}",
             r" Time: \d+\.\d\d ms",  # of an operator, under EXPLAIN ANALYZE
@@ -36,7 +37,7 @@ _UNWANTED = re.compile(
 
 
 def settled(notebook):
-    """The notebook without timings, ids, stylesheets, spent progress bars, live controls and copies of pictures."""
+    """The notebook without timings, ids, stylesheets, spent progress bars and live controls."""
     for cell in code_cells(notebook):
         cell.outputs = [output for output in cell.outputs if _is_lasting(output)]
         for output in cell.outputs:
@@ -47,8 +48,7 @@ def settled(notebook):
 
 
 def _is_lasting(output):
-    """GitHub could show a picture's copy as well as the picture."""
-    return "data" not in output or bool(output.data.get("text/html") or output.data.get("text/plain"))
+    return "data" not in output or any(map(output.data.get, ("text/html", "text/plain", "image/svg+xml")))
 
 
 def write(notebook, path):

@@ -27,7 +27,8 @@ class Notebook:
         notebook = read(path)
         self.database = f"lesson_{int(path.name[:2])}"
         self.cells = [cell for cell in code_cells(notebook) if not cell.source.startswith("%%exercise")]
-        self.shell, self.is_python = shell, notebook.metadata.kernelspec.name != "hive"
+        assert notebook.metadata.kernelspec.name == "hive"  # A restarted Python kernel would not know `%%hive`.
+        self.shell = shell
         self.magics = shell.magics_manager.registry["HiveMagics"]
         self._built_in = set(shell.user_ns)
         names = {*MADE_IN[self.database], *CREATED.findall("\n".join(cell.source for cell in self.cells))}
@@ -45,9 +46,9 @@ class Notebook:
 
     def run(self, cell):
         """Its error, if it has one."""
-        is_ipython = self.is_python or cell.source.startswith("%")
+        source = cell.source.removeprefix("%%python\n") if cell.source.startswith("%") else f"%%hive\n{cell.source}"
         with capture_output():
-            return self.shell.run_cell(cell.source if is_ipython else f"%%hive\n{cell.source}").error_in_exec
+            return self.shell.run_cell(source).error_in_exec
 
     def inside(self):
         """The rows of each of the lesson's tables, and the names of its files."""

@@ -99,8 +99,8 @@ def test_nothing_of_the_machine_or_the_moment_is_kept(runs, tmp_path_factory):
         nbformat.validate(notebook)
         text = nbformat.writes(notebook)
         assert tmp_path_factory.getbasetemp().name not in text
-        assert not re.findall(r"\d ms\b|\b[0-9a-f]{32}\b|<style|widget-view", text)
-        assert len(text) < 300_000
+        assert not re.findall(r"\d ms\b|\b[0-9a-f]{32}\b|<style>\.hq|widget-view", text)
+        assert len(text) < 600_000  # Each picture is there twice, for the sanitized export.
 
 
 @each_tutorial
