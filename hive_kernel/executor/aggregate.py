@@ -32,7 +32,8 @@ from hive_kernel.core.threads import parallel_map
 from hive_kernel.core.tuning import tuning
 from hive_kernel.core.versions import EMPTY_ROLLUP_HAS_A_TOTAL
 from hive_kernel.executor.execution import Batch, Computed, Execution, operator
-from hive_kernel.executor.frames import Columns, frame_of, stack, take, where
+from hive_kernel.executor.frames import Columns, empty_frame, frame_of, stack, take, where
+from hive_kernel.executor.grouping import Grouping, grouping_sets
 from hive_kernel.executor.hive_array import HiveArray
 from hive_kernel.executor.spilling import Held, Keyed, Part, can_hold, drained, each_part, hold, kept, shuffle, size_of
 from hive_kernel.planner.logical.nodes import AggregateCall, SortKey, keys_of_set
@@ -109,24 +110,26 @@ def _set_by_set(node: HashAggregateExec, grouping_id: Field, held: Held, executi
 
 
 def _all_sets(node: HashAggregateExec, frame: pd.DataFrame, context: Context) -> pd.DataFrame:
-    if node.grouping_id is None:
-        return _final(node, frame, 0, context)
-    groups = stack([_final(node, frame, left_out, context) for left_out in node.grouping_sets])
-    columns = Columns(groups)
-    return take(groups, sort_order([SortColumn(columns[key.label]) for key in (*node.keys, node.grouping_id)]))
-
-
-def _final(node: HashAggregateExec, frame: pd.DataFrame, left_out: int, context: Context) -> pd.DataFrame:
-    """A row for each group, from rows or partial aggregates. `left_out` has a bit for each key that is not used."""
     columns = Columns(frame)
     note_use(columns.values(), context)
-    used = keys_of_set(node.keys, left_out)
-    if used:
-        groups = Groups.by([columns[key.label] for key in used], ordered=node.sorts_groups)
-        first_rows = Selection(groups.first_rows())
-    else:
-        has_total = len(frame) or not node.keys or context.settings.has(EMPTY_ROLLUP_HAS_A_TOTAL)
-        groups = Groups.single(len(frame)) if has_total else Groups(np.arange(0), 0)
+    keys = [columns[key.label] for key in node.keys]
+    if node.grouping_id is None:
+        grouping = Grouping.by(keys, ordered=node.sorts_groups) if keys else Grouping.total(len(frame))
+        return _final(node, columns, grouping, 0, context)
+    if keys and not len(frame) and not context.settings.has(EMPTY_ROLLUP_HAS_A_TOTAL):
+        return empty_frame(node.fields)
+    sets = zip(grouping_sets(keys, len(frame), node.grouping_sets), node.grouping_sets, strict=True)
+    groups = stack([_final(node, columns, grouping, left_out, context) for grouping, left_out in sets])
+    if not node.sorts_groups:
+        return groups
+    return take(groups, sort_order([SortColumn(Columns(groups)[key.label]) for key in (*node.keys, node.grouping_id)]))
+
+
+def _final(
+    node: HashAggregateExec, columns: Columns, grouping: Grouping, left_out: int, context: Context
+) -> pd.DataFrame:
+    """A row for each group, from rows or partial aggregates. `left_out` has a bit for each key that is not used."""
+    (groups, first_rows), used = grouping, keys_of_set(node.keys, left_out)
 
     def result_of(field: Field, call: AggregateCall) -> Column:
         if call.function.steps and (states := _states(field, columns)):
@@ -152,8 +155,7 @@ def _partial(node: HashAggregateExec, frame: pd.DataFrame, context: Context) -> 
     columns = Columns(frame)
     note_use(columns.values(), context)
     keys = {label: columns[label] for label in _partial_keys(node)}
-    groups = Groups.by(list(keys.values())) if keys else Groups.single(len(frame))
-    first_rows = Selection(groups.first_rows() if keys else np.arange(0))
+    groups, first_rows = Grouping.by(list(keys.values())) if keys else Grouping.total(len(frame))
 
     def states_of(field: Field, call: AggregateCall) -> dict[str, Column]:
         if call.distinct or (steps := call.function.steps) is None:
@@ -164,13 +166,18 @@ def _partial(node: HashAggregateExec, frame: pd.DataFrame, context: Context) -> 
             states = steps.partial(groups, *_arguments(call, columns), returns=call.type, context=context)
         return {_state_label(field, number): state for number, state in enumerate(states)}
 
-    # The keys are copied now, on the batch's own thread.
-    outputs = {label: Column(key.type, key.take(first_rows).array) for label, key in keys.items()}
+    outputs = {label: _key_of_groups(key, first_rows) for label, key in keys.items()}
     for states in _for_each_call(node, groups, states_of):
         outputs.update(states)
     partials = frame_of(list(outputs), outputs.values(), groups.count)
     # A DISTINCT call sees its values in the order that they came.
     return take(partials, np.argsort(first_rows.rows)) if _has_distinct(node) else partials
+
+
+def _key_of_groups(key: Column, first_rows: Selection) -> Column:
+    """Copied now, on the batch's own thread, unless it is text that the groups still repeat."""
+    taken = key.take(first_rows)
+    return taken if key.type.is_text and taken.dictionary() else Column(key.type, taken.array)
 
 
 def _for_each_call(

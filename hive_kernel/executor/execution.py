@@ -17,15 +17,15 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from hive_kernel.compute.columns.hash_index import HashIndex
 from hive_kernel.compute.expressions.evaluator import Evaluator
-from hive_kernel.compute.expressions.nodes import Field
+from hive_kernel.compute.expressions.nodes import Expr
 from hive_kernel.core.cancellation import check_cancelled, post_to_caller
 from hive_kernel.core.context import Context
 from hive_kernel.core.memory import RetentionBudget, memory_limit
 from hive_kernel.core.threads import THREADS, parallel_map
 from hive_kernel.core.tuning import tuning
 from hive_kernel.executor.frames import Columns, between, frame_of, stack
+from hive_kernel.executor.join_keys import BuildKeys
 from hive_kernel.planner.physical.nodes import (
     Exec,
     HashAggregateExec,
@@ -78,8 +78,8 @@ class Execution:
     warehouse: Warehouse
     context: Context
     is_parallel: bool = False
-    # For a scanned column, the keys of a join above that its values have to be among.
-    runtime_filters: Sequence[tuple[Field, HashIndex]] = ()
+    # For a scanned column, or a cast of one, the keys of a join above that its values have to be among.
+    runtime_filters: Sequence[tuple[Expr, BuildKeys]] = ()
     materialized: dict[Exec, Sequence[Batch]] = field(default_factory=dict)
     # The nodes all of whose rows will be in memory at once, each with the fewest columns that they will have.
     collected: dict[Exec, int] = field(default_factory=dict)

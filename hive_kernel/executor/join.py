@@ -16,8 +16,7 @@ import pandas as pd
 from hive_kernel.compute.columns.column import Column, valid_in_all
 from hive_kernel.compute.columns.combining import concatenate
 from hive_kernel.compute.columns.hash_index import HashIndex
-from hive_kernel.compute.columns.keys import densify, encode, first_rows_in, sortable_bits
-from hive_kernel.compute.columns.scaled import is_scaled
+from hive_kernel.compute.columns.keys import densify, encode
 from hive_kernel.compute.columns.selection import Indices, Mask
 from hive_kernel.compute.expressions.nodes import Field
 from hive_kernel.core.datatypes import BIGINT, BOOLEAN
@@ -39,6 +38,7 @@ from hive_kernel.executor.frames import (
     with_null_row,
 )
 from hive_kernel.executor.hive_array import HiveArray
+from hive_kernel.executor.join_keys import BuildKeys, as_integers
 from hive_kernel.executor.join_probe import HashTable, Pairs, Probe
 from hive_kernel.executor.output_guard import Counted, OutputGuard
 from hive_kernel.executor.range_join import ranges_of
@@ -163,10 +163,8 @@ class _HashJoin:
 
     def _with_runtime_filters(self) -> Execution:
         """An execution in which the probe side's scans drop the keys that the build side lacks."""
-        filters = self._node.runtime_filters
-        keys = {number: [self._build_keys[number]] for number, _ in filters}
-        indexes = {number: HashIndex(key) for number, key in keys.items() if HashIndex.can_hold(key)}
-        own = [(field, indexes[number]) for number, field in filters if number in indexes]
+        keys = {number: BuildKeys(key) for number, key in enumerate(self._build_keys) if BuildKeys.can_hold(key)}
+        own = [(value, keys[number]) for number, value in self._node.runtime_filters if number in keys]
         execution = self._execution
         return replace(execution, runtime_filters=(*execution.runtime_filters, *own)) if own else execution
 
@@ -177,7 +175,7 @@ class _HashJoin:
         return keys or [Column.constant(BIGINT, 0, len(frame))]
 
     def _as_integers(self, keys: Sequence[Column]) -> list[Column]:
-        return list(map(_as_integers, self._build_keys, keys))
+        return list(map(as_integers, self._build_keys, keys))
 
     def _as_codes(self, probe_keys: Sequence[Column]) -> tuple[Column, Column]:
         """Keys of any type as one integer on each side, NULL where a NULL forbids a match."""
@@ -267,14 +265,6 @@ def _why_so_many(join: Join) -> str:
     names = ", ".join(sorted({field.name for key in join.keys for field in key.left.references}))
     cause = f"Many rows on both sides share a key ({names})" if names else "No equality joins its two sides"
     return f"{cause}. Check the ON condition, or filter or aggregate each side first."
-
-
-def _as_integers(build_key: Column, key: Column) -> Column:
-    """Doubles by their bits; text, decimals and timestamps if the build side is short enough to hash for each batch."""
-    if key.type.is_floating:
-        return Column.from_numpy(BIGINT, sortable_bits(key.values()), key.valid())
-    is_hashed = (key.type.is_text or is_scaled(key.type)) and len(build_key) <= tuning.max_build_rows_rehashed
-    return first_rows_in(build_key, key) if is_hashed else key
 
 
 def _with_unmatched(probe_rows: Indices, build_rows: Indices, length: int, null_row: int) -> Pairs:

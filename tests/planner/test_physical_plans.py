@@ -4,7 +4,6 @@ import random
 
 import pytest
 
-from hive_kernel.compute.columns import hash_index
 from hive_kernel.executor import aggregate, scan
 from tests.tunings import ALL_LARGE
 
@@ -81,7 +80,6 @@ def test_a_large_table_answers_as_a_small_one(session, rows, monkeypatch, tune, 
     when_small = answers()
     tune(**ALL_LARGE | {"batch_rows": 3})
     monkeypatch.setattr(scan, "_MAX_USEFUL_SELECTIVITY", 1)
-    monkeypatch.setattr(hash_index, "_MAX_PASS_RATE", 1)
     assert answers() == when_small
 
 

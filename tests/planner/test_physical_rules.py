@@ -2,12 +2,14 @@
 
 import random
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from hive_kernel import HiveError
 from hive_kernel.executor import scan
 from hive_kernel.executor.execution import Execution
-from hive_kernel.planner.physical.nodes import HashAggregateExec, HashJoinExec, ScanExec
+from hive_kernel.planner.physical.nodes import HashAggregateExec, HashJoinExec, ScanExec, WindowExec
 from hive_kernel.sql.tree import JoinKind
 from hive_kernel.storage.formats import parquet
 
@@ -29,7 +31,46 @@ PIVOT = """sum(CASE WHEN d.week = 1 THEN s.price END),
     avg(if(d.id > s.day - d.week, s.n, 1)), count(if(d.id = 1, s.n, NULL)),
     sum(CASE WHEN d.week = 0 THEN 1 WHEN d.id > 3 THEN s.n ELSE 0 END), min(CASE WHEN s.day > 2 THEN s.price END),
     avg(CASE WHEN d.week = 1 THEN s.price END), count(CASE WHEN d.week = 1 THEN 1 END)"""
+ON_PADDED_ROWS = [
+    "d.week = 1",
+    "s.n + d.week > 3",
+    "d.week BETWEEN 0 AND 1 AND s.n IN (1, 2, 3)",
+    "d.week IS NOT NULL OR d.id = 20",
+    "d.week = 1 OR s.n = 2",
+    "d.week IS NULL",
+    "d.week <=> NULL",
+    "coalesce(d.week, 1) = 1",
+    "1 BETWEEN s.n AND d.week OR 1 IN (s.n, d.week)",
+    "NOT (d.week = 1 AND s.n = 2)",
+    "d.week IN (SELECT id FROM days)",
+    "NOT EXISTS (SELECT 1 FROM days o WHERE o.id = d.week)",
+    "d.week = 1 AND rand() < 2",
+]
+FEW_DAYS = "(SELECT * FROM days WHERE week = 1 OR id IS NULL) d"
+RANKED = "WITH r AS (SELECT day, n, rank() OVER (PARTITION BY day ORDER BY n) r FROM sales)"
+NAMED = "(SELECT concat('d', id) AS name, concat('w', week) AS week, id FROM days) d"
 QUERIES = [
+    *(f"SELECT s.n, d.* {STAR.format(kind)} WHERE {condition}" for kind in JOINS[1:] for condition in ON_PADDED_ROWS),
+    *(
+        f"SELECT s.n, d.id, o.id {STAR.format(first)} {second} JOIN days o ON {condition}"
+        for first in JOINS[1:]
+        for second in JOINS
+        for condition in ("d.week = o.id", "s.n <=> o.id AND d.week <=> o.week")
+    ),
+    f"SELECT * FROM (SELECT nvl(d.week, 1) w, d.id + 1 i {STAR.format('LEFT')}) t WHERE w = 1 OR i = 3",
+    *(
+        f"SELECT a.n, b.n, d.id FROM sales a {kind} JOIN sales b ON a.day = b.n JOIN {FEW_DAYS} ON {key} = d.id"
+        for kind in JOINS
+        for key in ("a.day", "b.n", "b.day")
+    ),
+    *(f"{RANKED} SELECT r.* FROM r JOIN {FEW_DAYS} ON r.{key} = d.id" for key in ("day", "n", "r")),
+    f"{RANKED} SELECT a.r, b.r FROM r a JOIN r b ON a.day = b.n WHERE a.r < 2 AND b.r > 9",
+    "SELECT a.n FROM sales a JOIN (SELECT price FROM sales WHERE price < 0) b USING (price)",
+    *(
+        f"SELECT * FROM (SELECT d.name, d.week, s.n, count(*) FROM sales s LEFT JOIN {NAMED} ON s.day = d.id "
+        f"GROUP BY d.name, d.week, s.n {sets}) g ORDER BY name"
+        for sets in ("WITH ROLLUP", "WITH CUBE", "GROUPING SETS (s.n, (), (d.week, s.n), d.week, d.name)")
+    ),
     f"SELECT d.id, {PIVOT} {STAR.format('')} GROUP BY d.id",
     *(f"SELECT d.week, {TOTALS} {STAR.format(kind)} GROUP BY d.week" for kind in JOINS),
     f"SELECT d.week, d.id, {TOTALS} {STAR.format('')} GROUP BY d.week, d.id WITH CUBE",
@@ -77,7 +118,7 @@ def operators(monkeypatch):
 @pytest.fixture
 def as_large(tune, monkeypatch):
     def as_large():
-        tune(min_bytes_to_optimize=0, max_inline_rows=0, batch_rows=100)
+        tune(min_bytes_to_optimize=0, max_inline_rows=0, batch_rows=100, partial_aggregate_trial_rows=2)
         monkeypatch.setattr(scan, "_MAX_USEFUL_SELECTIVITY", 1)
 
     return as_large
@@ -123,6 +164,48 @@ def test_a_branch_that_a_constant_rules_out_is_not_run(star, rows, as_large, ope
     assert [each.scan.table.name for each in operators if isinstance(each, ScanExec)] == ["days"]
 
 
+@pytest.mark.parametrize(
+    ("rest", "kinds"),
+    [
+        ("WHERE s.n > 1", ["LEFT"]),
+        ("WHERE d.week > 1", ["RIGHT"]),
+        ("WHERE s.n > d.week", ["INNER"]),
+        ("JOIN days o ON o.id = s.n AND o.week = d.week", ["INNER", "INNER"]),
+        ("WHERE s.n > 1 OR d.week > 1", ["FULL"]),
+    ],
+)
+def test_a_join_pads_no_row_that_would_be_dropped(star, rows, as_large, operators, rest, kinds):
+    as_large()
+    rows(f"SELECT s.n {STAR.format('FULL')} {rest}")
+    assert [each.join.kind.name for each in operators if isinstance(each, HashJoinExec)] == kinds
+
+
+@pytest.mark.parametrize(("order", "runs"), [("n", 1), ("rand()", 2)])
+def test_a_window_that_is_used_twice_runs_once_if_it_would_give_the_same(star, rows, as_large, operators, order, runs):
+    as_large()
+    ranked = RANKED.replace("BY n", f"BY {order}")
+    rows(f"{ranked} SELECT a.n, b.n FROM r a JOIN r b ON a.day = b.day AND a.r = b.r + 1")
+    assert sum(isinstance(each, WindowExec) for each in operators) == runs
+
+
+@pytest.mark.parametrize(
+    ("call", "is_sorted"),
+    [
+        ("rank() OVER (ORDER BY day)", False),
+        ("sum(count(*)) OVER (PARTITION BY day)", False),
+        ("sum(count(*)) OVER (ORDER BY day ROWS 1 PRECEDING)", True),
+        ("sum(count(*) / 3D) OVER ()", True),
+        ("row_number() OVER (ORDER BY day)", True),
+    ],
+)
+def test_groups_are_sorted_for_a_window_only_if_that_can_show(star, rows, as_large, operators, call, is_sorted):
+    expected = rows(query := f"SELECT day, n, {call} FROM sales GROUP BY day, n ORDER BY day, n")
+    as_large()
+    operators.clear()
+    assert rows(query) == expected
+    assert [each.sorts_groups for each in operators if isinstance(each, HashAggregateExec)] == [is_sorted]
+
+
 @pytest.fixture
 def rows_decoded(monkeypatch):
     lengths, decode = [], scan._decode
@@ -130,20 +213,71 @@ def rows_decoded(monkeypatch):
     return lengths
 
 
-@pytest.mark.parametrize("kind", JOINS)
-@pytest.mark.parametrize("layout", ["partitions", "row groups"])
-def test_a_join_skips_what_holds_none_of_its_keys(star, rows, as_large, rows_decoded, monkeypatch, layout, kind):
-    if layout == "partitions":
-        rows("SET hive.exec.dynamic.partition.mode=nonstrict; CREATE TABLE laid (n INT) PARTITIONED BY (day INT)")
-        rows("INSERT INTO laid PARTITION (day) SELECT n, day FROM sales")
+@pytest.fixture(params=["partitions", "row groups"])
+def laid_out(request, star, rows, monkeypatch):
+    """The sales by their day, as a number and as text."""
+    monkeypatch.setattr(parquet, "ROWS_PER_SPLIT", 20)
+    sales = "SELECT n, day, CAST(day AS STRING) AS text FROM sales ORDER BY day"
+    if request.param == "partitions":
+        rows("SET hive.exec.dynamic.partition.mode=nonstrict")
+        rows("CREATE TABLE laid (n INT) PARTITIONED BY (day INT, text STRING)")
+        rows(f"INSERT INTO laid PARTITION (day, text) {sales}")
     else:
-        monkeypatch.setattr(parquet, "ROWS_PER_SPLIT", 20)
-        rows("CREATE TABLE laid STORED AS PARQUET AS SELECT n, day FROM sales ORDER BY day")
-    query = (
-        f"SELECT s.n, d.id FROM laid s {kind} JOIN (SELECT * FROM days WHERE id IN (0, 6) OR id IS NULL) d ON day = id"
-    )
-    expected = sorted(rows(query))
+        rows(f"CREATE TABLE laid STORED AS PARQUET AS {sales}")
+    rows("SET hive.cbo.enable=false")
+    return request.param
+
+
+TWO_DAYS = "(SELECT id, CAST(id AS STRING) AS text FROM days WHERE id IN (0, 6) OR id IS NULL) d"
+
+
+def test_a_join_skips_what_holds_none_of_its_keys(laid_out, rows, as_large, rows_decoded):
+    skips = {
+        f"laid s {kind} JOIN {TWO_DAYS} ON {condition}": kind in ("", "RIGHT")
+        for kind in JOINS
+        for condition in ("s.day = d.id", "s.text = d.text")
+    }
+    skips[f"laid s JOIN {TWO_DAYS} ON s.text = d.id"] = laid_out == "partitions"  # Both are cast to DOUBLE.
+    skips[f"laid s JOIN {TWO_DAYS} ON s.text <=> d.text"] = False
+    for source in (
+        "SELECT text, max(n) n FROM laid GROUP BY text",
+        "SELECT text, sum(n) OVER (PARTITION BY text) n FROM laid",
+        "SELECT text, n FROM laid UNION ALL SELECT '6', 1",
+    ):
+        skips[f"({source}) s JOIN {TWO_DAYS} ON s.text = d.text"] = True
+    skips[f"(SELECT text, sum(n) OVER () n FROM laid) s JOIN {TWO_DAYS} ON s.text = d.text"] = False
+    expected = {source: sorted(rows(f"SELECT s.n, d.id FROM {source}")) for source in skips}
+    as_large()
+    for source, is_skipped in skips.items():
+        rows_decoded.clear()
+        assert sorted(rows(f"SELECT s.n, d.id FROM {source}")) == expected[source], source
+        assert (sum(rows_decoded) < 80) == is_skipped, source
+
+
+def test_keys_reach_both_sides_of_a_join_below(laid_out, rows, as_large, rows_decoded):
+    expected = rows(query := f"SELECT count(*) FROM laid a JOIN laid b USING (day) JOIN {TWO_DAYS} ON a.day = d.id")
     as_large()
     rows_decoded.clear()
-    assert sorted(rows(query)) == expected
-    assert (sum(rows_decoded) < 80) == (kind in ("", "RIGHT"))
+    assert rows(query) == expected
+    assert sum(rows_decoded) < 120
+
+
+def test_a_key_with_a_replacement_character_skips_no_stripe(session, rows, as_large, tmp_path):
+    """Bytes that are not UTF-8 equal it once they are read, wherever their range is."""
+    raw = pa.array([b"\x80"] * 9, pa.binary()).view(pa.string())
+    pq.write_table(pa.table({"k": raw}), tmp_path / "raw.parquet", row_group_size=3)
+    rows(f"CREATE TABLE t (k STRING) STORED AS PARQUET; LOAD DATA LOCAL INPATH '{tmp_path}/raw.parquet' INTO TABLE t")
+    as_large()
+    assert rows("SELECT count(*) FROM t JOIN (SELECT max(k) k FROM t) one USING (k)") == ["9"]
+
+
+def test_other_columns_are_decoded_only_where_a_row_passes(star, session, rows, as_large, monkeypatch):
+    monkeypatch.setattr(parquet, "ROWS_PER_SPLIT", 20)
+    rows("CREATE TABLE laid STORED AS PARQUET AS SELECT * FROM sales ORDER BY day")
+    expected = rows(query := "SELECT price, n, day FROM laid WHERE day * day = 36 AND n % 2 = 0")
+    as_large()
+    session.environment.warehouse.cache.clear()
+    asked, read = [], parquet.ParquetFile.read
+    monkeypatch.setattr(parquet.ParquetFile, "read", lambda *given: asked.extend(given[3]) or read(*given))
+    assert rows(query) == expected != []
+    assert 2 * asked.count("price") < asked.count("day")

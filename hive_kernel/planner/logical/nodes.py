@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 from hive_kernel.compute.columns.column import Column
 from hive_kernel.compute.expressions.building import all_of
@@ -23,6 +23,7 @@ from hive_kernel.storage.warehouse.staging import DirectoryTarget, TableTarget
 DELIMITED_JSON = "org.apache.hadoop.hive.serde2.DelimitedJSONSerDe"
 FILE_NAME = "input__file__name"
 _NO_FIELDS = frozenset[Field]()
+_Key = TypeVar("_Key")
 
 
 @dataclass(frozen=True, eq=False)
@@ -450,7 +451,7 @@ def field_for(expression: Expr, name: str = "key") -> Field:
     return expression if isinstance(expression, Field) else Field(name, expression.type)
 
 
-def keys_of_set(keys: Collection[Field], left_out: int) -> list[Field]:
+def keys_of_set(keys: Collection[_Key], left_out: int) -> list[_Key]:
     """The keys of the grouping set that has this GROUPING__ID."""
     return [key for place, key in enumerate(keys, 1) if not left_out >> (len(keys) - place) & 1]
 

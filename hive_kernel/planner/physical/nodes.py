@@ -137,10 +137,10 @@ class Side(IntEnum):
 
 
 class RuntimeFilter(NamedTuple):
-    """The scans of `field` may drop the rows whose value the build side lacks in its key of this number."""
+    """A scan may drop the rows whose `value` the build side lacks in its key of this number."""
 
     key: int
-    field: Field
+    value: Expr  # a scanned column, or a cast of a partition column
 
 
 @dataclass(frozen=True, eq=False)

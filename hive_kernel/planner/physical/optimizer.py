@@ -4,19 +4,21 @@ Narrowing         A scan or a join gives only the columns that the projection ab
 Filtered scans    A scan applies the WHERE clause above it, before it builds a frame.
 Runtime filters   FROM sales JOIN stores ON ... WHERE city = 'Oslo' drops other stores' sales as they are scanned.
 Late sorting      GROUP BY url HAVING count(*) > 1 LIMIT 10 filters the groups first, and picks the least ten of the
-                  rest. Under a join, a sort or another aggregate, groups are not sorted at all.
+                  rest. Under a join, a sort or another aggregate, groups are not sorted at all; nor under a window
+                  there whose values do not depend on the order of ties.
 Top-N windows     rank() OVER (PARTITION BY city ORDER BY pay) ... WHERE r <= 3 sorts only the likely leaders.
-Common subplans   An aggregate that a statement holds twice, through a WITH query, is computed once.
+Common subplans   An aggregate or a window that a statement holds twice, through a WITH query, is computed once.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, replace
 from functools import cache
+from typing import TypeVar
 
 from hive_kernel.compute.expressions.building import conjuncts
-from hive_kernel.compute.expressions.nodes import Cast, Expr, Field, Literal
+from hive_kernel.compute.expressions.nodes import Expr, Field, Literal
 from hive_kernel.core.datatypes import DataType
 from hive_kernel.planner.logical.estimates import Estimator, is_large
 from hive_kernel.planner.logical.nodes import (
@@ -29,24 +31,15 @@ from hive_kernel.planner.logical.nodes import (
     Sort,
     SortKey,
     Window,
+    WindowCall,
     is_repeatable,
     references_of,
 )
-from hive_kernel.planner.physical.nodes import (
-    Exec,
-    FilterExec,
-    HashAggregateExec,
-    HashJoinExec,
-    MaterializeExec,
-    ProjectExec,
-    RuntimeFilter,
-    ScanExec,
-    Side,
-    UnionExec,
-    WindowExec,
-)
+from hive_kernel.planner.physical.nodes import Exec, FilterExec, HashJoinExec, MaterializeExec, ScanExec, WindowExec
+from hive_kernel.planner.physical.runtime_filters import runtime_filters
 from hive_kernel.planner.physical.translation import ALL_IN_ORDER, ANY_ORDER, PhysicalPlanner, Required, project, sort
-from hive_kernel.sql.tree import JoinKind
+
+_Shared = TypeVar("_Shared", Aggregate, Window)
 
 
 class OptimizingPlanner(PhysicalPlanner):
@@ -54,8 +47,8 @@ class OptimizingPlanner(PhysicalPlanner):
 
     def __init__(self, plan: Plan, estimator: Estimator) -> None:
         super().__init__(plan, estimator)
-        self._first_copies = _repeated_aggregates(plan) if self._is_large else {}
-        self._materialized: dict[tuple[Aggregate, bool, int | None], Exec] = {}
+        self._first_copies = _repeated_subplans(plan) if self._is_large else {}
+        self._materialized: dict[tuple[Plan, Required], Exec] = {}
 
     def translate(self, node: Plan, required: Required = ALL_IN_ORDER) -> Exec:
         """Anew each time, since the operators depend on what is required."""
@@ -69,7 +62,7 @@ class OptimizingPlanner(PhysicalPlanner):
 
     def _join(self, node: Join, left: Exec, right: Exec) -> HashJoinExec:
         join = super()._join(node, left, right)
-        return replace(join, runtime_filters=tuple(_runtime_filters(join))) if self._is_large else join
+        return replace(join, runtime_filters=tuple(runtime_filters(join))) if self._is_large else join
 
     def _filter(self, node: Filter, required: Required) -> Exec:
         source, predicate = node.input, node.predicate
@@ -77,8 +70,8 @@ class OptimizingPlanner(PhysicalPlanner):
             return ScanExec(source, source.fields, predicate)
         if not (self._is_large and predicate.is_deterministic):
             return FilterExec(self.translate(source), predicate)
-        if isinstance(source, Window):
-            return FilterExec(WindowExec(self._plain(source.input), source, _rank_limit(source, predicate)), predicate)
+        if isinstance(source, Window) and (rank_limit := _rank_limit(source, predicate)):
+            return FilterExec(WindowExec(self._window_input(source, required), source, rank_limit), predicate)
         if required.order and isinstance(source, Sort) and source.implied:
             return self.translate(replace(source, input=replace(node, input=source.input)))
         if required.order and isinstance(source, Aggregate) and (keys := _group_order(source)):
@@ -86,18 +79,39 @@ class OptimizingPlanner(PhysicalPlanner):
         return super()._filter(node, required)
 
     def _aggregate(self, node: Aggregate, required: Required) -> Exec:
-        if required.order and required.limit is not None and (keys := _group_order(node)):
-            return sort(self._once(node, sorts_groups=False, limit=required.limit), keys, required.limit)
-        return self._once(node, sorts_groups=required.order, limit=None)
+        def grouped(first: Aggregate, required: Required) -> Exec:
+            return self._hash_aggregate(first, sorts_groups=required.order, limit=required.limit)
 
-    def _once(self, node: Aggregate, *, sorts_groups: bool, limit: int | None) -> Exec:
-        if (first := self._first_copies.get(node)) is None:
-            return self._hash_aggregate(node, sorts_groups=sorts_groups, limit=limit)
-        if (key := (first, sorts_groups, limit)) not in self._materialized:
-            self._materialized[key] = MaterializeExec(
-                self._hash_aggregate(first, sorts_groups=sorts_groups, limit=limit)
-            )
+        if required.order and required.limit is not None and (keys := _group_order(node)):
+            return sort(self._once(node, Required(False, required.limit), grouped), keys, required.limit)
+        return self._once(node, Required(required.order), grouped)
+
+    def _window(self, node: Window, required: Required) -> Exec:
+        def with_calls(first: Window, required: Required) -> Exec:
+            return WindowExec(self._window_input(first, required), first)
+
+        return self._once(node, Required(required.order), with_calls)
+
+    def _window_input(self, node: Window, required: Required) -> Exec:
+        shows_ties = required.order or not all(map(_ignores_order_of_ties, node.calls.values()))
+        is_free = not shows_ties and all(each.is_deterministic for each in node.expressions())
+        return self._plain(node.input, ANY_ORDER if is_free else ALL_IN_ORDER)
+
+    def _once(self, node: _Shared, required: Required, translate: Callable[[_Shared, Required], Exec]) -> Exec:
+        if not isinstance(first := self._first_copies.get(node), type(node)):
+            return translate(node, required)
+        if (key := (first, required)) not in self._materialized:
+            self._materialized[key] = MaterializeExec(translate(first, required))
         return project(self._materialized[key], dict(zip(node.fields, first.fields, strict=True)))
+
+
+def _ignores_order_of_ties(call: WindowCall) -> bool:
+    """Sums of doubles do not, in their last digits."""
+    name, (unit, start, end) = call.function.name, call.frame
+    if name in ("rank", "dense_rank", "percent_rank", "cume_dist"):
+        return True
+    is_exact = all(each.type.is_numeric and not each.type.is_floating for each in call.arguments)
+    return name in ("count", "sum", "avg", "min", "max") and is_exact and (unit == "range" or start is end is None)
 
 
 def _group_order(node: Aggregate) -> tuple[SortKey, ...]:
@@ -117,53 +131,16 @@ def _rank_limit(window: Window, predicate: Expr) -> int | None:
     return None
 
 
-def _runtime_filters(node: HashJoinExec) -> Iterator[RuntimeFilter]:
-    side = node.build_side.other
-    for number, key in enumerate(() if node.join.preserves[side] else node.join.keys):
-        for field in () if key.null_safe else _scanned_as(node.inputs[side], (key.left, key.right)[side]):
-            yield RuntimeFilter(number, field)
-
-
-def _scanned_as(operator: Exec, key: Expr) -> list[Field]:
-    """The columns of large tables that become this key, with nothing between that looks across rows."""
-    if isinstance(key, Cast) and _widens_integer(key):
-        key = key.operands[0]
-    if not isinstance(key, Field) or key not in operator.fields:
-        return []
-    match operator:
-        case ScanExec():
-            is_deterministic = operator.predicate is None or operator.predicate.is_deterministic
-            return [key] if is_deterministic and is_large(operator.scan) else []
-        case FilterExec() if operator.predicate.is_deterministic:
-            return _scanned_as(operator.input, key)
-        case ProjectExec() if all(value.is_deterministic for value in operator.outputs.values()):
-            return _scanned_as(operator.input, operator.outputs[key])
-        case UnionExec():
-            return [field for branch in operator.branches for field in _scanned_as(branch, key)]
-        case HashAggregateExec() if key in operator.keys and not operator.grouping_sets:
-            return _scanned_as(operator.input, key)
-        case HashJoinExec() if operator.join.kind is JoinKind.INNER:
-            return _scanned_as(operator.left, key) + _scanned_as(operator.right, key)
-        case HashJoinExec() if not operator.join.preserves[Side.RIGHT]:
-            return _scanned_as(operator.left, key)
-    return []
-
-
-def _widens_integer(cast: Cast) -> bool:
-    source, target = cast.operands[0].type, cast.type
-    return source.is_integral and target.is_integral and source.arrow.bit_width <= target.arrow.bit_width
-
-
-def _repeated_aggregates(plan: Plan) -> dict[Aggregate, Aggregate]:
-    """Each large aggregate that gives the same rows as another, with the first of them."""
-    aggregates = [node for node in plan.walk() if isinstance(node, Aggregate) and node.fields]
-    outlines = [_outline(node) for node in aggregates]
-    alike = (node for node, outline in zip(aggregates, outlines, strict=True) if outlines.count(outline) > 1)
-    if len(aggregates := list(filter(_is_worth_sharing, alike))) < 2:
+def _repeated_subplans(plan: Plan) -> dict[Plan, Plan]:
+    """Each large aggregate or window that gives the same rows as another, with the first of them."""
+    nodes: list[Plan] = [node for node in plan.walk() if isinstance(node, Aggregate | Window) and node.fields]
+    outlines = [_outline(node) for node in nodes]
+    alike = (node for node, outline in zip(nodes, outlines, strict=True) if outlines.count(outline) > 1)
+    if len(nodes := list(filter(_is_worth_sharing, alike))) < 2:
         return {}
-    shapes = _shapes(aggregates)
-    pairs = zip(aggregates, shapes, strict=True)
-    return {node: aggregates[shapes.index(shape)] for node, shape in pairs if shapes.count(shape) > 1}
+    shapes = _shapes(nodes)
+    pairs = zip(nodes, shapes, strict=True)
+    return {node: nodes[shapes.index(shape)] for node, shape in pairs if shapes.count(shape) > 1}
 
 
 def _outline(plan: Plan) -> list[str]:
@@ -174,7 +151,7 @@ def _outline(plan: Plan) -> list[str]:
     ]
 
 
-def _is_worth_sharing(node: Aggregate) -> bool:
+def _is_worth_sharing(node: Plan) -> bool:
     return is_large(node) and is_repeatable(node) and not any(isinstance(below, SharedInput) for below in node.walk())
 
 

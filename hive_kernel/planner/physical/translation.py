@@ -105,7 +105,7 @@ class PhysicalPlanner:
                 source = self._plain(node.input, Required(limit=node.offset + node.count))
                 return LimitExec(source, node.count, node.offset)
             case Window():
-                return WindowExec(self._plain(node.input), node)
+                return self._window(node, required)
             case Generate():
                 return GenerateExec(self.translate(node.input), node)
             case Transform():
@@ -128,6 +128,9 @@ class PhysicalPlanner:
 
     def _join(self, node: Join, left: Exec, right: Exec) -> HashJoinExec:
         return HashJoinExec(left, right, node, self._build_side(node), node.fields)
+
+    def _window(self, node: Window, required: Required) -> Exec:
+        return WindowExec(self._plain(node.input), node)
 
     def _build_side(self, node: Join) -> Side:
         if not self._is_large:

@@ -21,7 +21,7 @@ def optimized(plan: Plan, warehouse: Warehouse, context: Context, estimator: Est
     if Sort in kinds:
         plan = drop_subquery_sorts(plan, context)
     if kinds & {Filter, Join}:
-        plan = push_filters(plan, warehouse, context)
+        plan = push_filters(plan, context)
     if Join in kinds and has_anti_joins(context.settings):
         plan = convert_to_anti_joins(plan)
     if Scan in kinds:

@@ -29,7 +29,6 @@ from hive_kernel.planner.logical.nodes import (
     filtered,
 )
 from hive_kernel.sql.tree import JoinKind
-from hive_kernel.storage.warehouse import Warehouse
 
 # The sides that a WHERE condition may move into, and those that an ON condition may.
 _WHERE_REACHES = {JoinKind.INNER: (0, 1), JoinKind.RIGHT: (1,), JoinKind.FULL: ()}
@@ -38,7 +37,7 @@ _ON_REACHES = {JoinKind.INNER: (0, 1), JoinKind.SEMI: (0, 1), JoinKind.RIGHT: (0
 _MAX_PREDICATE_SIZE = 2000
 
 
-def push_filters(plan: Plan, warehouse: Warehouse, context: Context) -> Plan:
+def push_filters(plan: Plan, context: Context) -> Plan:
     return _Pusher(context.settings.flag("hive.optimize.ppd")).push(plan, [])
 
 
