@@ -29,6 +29,7 @@ from hive_kernel.storage.formats import base
 from hive_kernel.storage.metastore.model import ROW_ID, ROW_ID_TYPE
 from hive_kernel.storage.metastore.partitions import partition_values
 
+_MAX_FILES_PER_LARGE_ONE = 12  # as a base has with its deltas
 _ROWS_TRIED = 512
 _MAX_USEFUL_SELECTIVITY = 0.35
 
@@ -56,7 +57,8 @@ def run_scan(node: ScanExec, execution: Execution) -> Sequence[Batch]:
 def _reads_columns_apart(scan: Scan) -> bool:
     """Whether reading its files twice, for different columns, costs about as much as reading them once."""
     is_columnar = all((partition or scan.table).storage.has_stripes for partition, _ in scan.files)
-    return is_columnar and not scan.table.has_row_ids and scan.size >= tuning.min_bytes_to_optimize * len(scan.files)
+    large = sum(file.size >= tuning.min_bytes_to_optimize for _, file in scan.files)
+    return is_columnar and large * _MAX_FILES_PER_LARGE_ONE >= len(scan.files) > 0
 
 
 def _combined(scan: Scan, names: Sequence[str], rest: Sequence[str], execution: Execution) -> Iterator[list[_Split]]:

@@ -146,7 +146,9 @@ def test_a_changed_type_is_judged_as_it_is_read(numbers, rows):
         assert abs(int(rows(f"SELECT count(*) FROM t WHERE {condition}")[0]) - count) <= 1
 
 
-def test_a_transactional_table_skips_stripes_and_keeps_its_row_ids(session, rows):
+@pytest.mark.parametrize("tuning", [{}, {"min_bytes_to_optimize": 0}], ids=["at once", "the filter's columns first"])
+def test_a_transactional_table_skips_stripes_and_keeps_its_row_ids(session, rows, tune, tuning):
+    tune(**tuning)
     session.sql("""CREATE TABLE t (a ARRAY<INT>, n INT) STORED AS ORC TBLPROPERTIES ('orc.stripe.row.count' = '1');
         INSERT INTO t SELECT array(9), n FROM (SELECT explode(array(1, 2, 3)) AS n) s;
         ALTER TABLE t SET TBLPROPERTIES ('transactional' = 'true');
@@ -155,6 +157,7 @@ def test_a_transactional_table_skips_stripes_and_keeps_its_row_ids(session, rows
     query = "SELECT n, ROW__ID.rowid FROM t WHERE n >= 2 AND added IS NULL ORDER BY n"
     assert (rows(query), skipped(session, query)) == (["3\t2", "4\t1", "9\t0"], 3)
     assert skipped(session, "SELECT n FROM t WHERE n IS NULL") == 6
+    assert rows("SELECT a, n, ROW__ID.rowid FROM t WHERE n % 2 = 1") == ["[9]\t1\t0", "[9]\t3\t2", "[9]\t9\t0"]
     assert rows("DELETE FROM t WHERE n IN (3, 4); SELECT n FROM t ORDER BY n") == ["NULL", "0", "1", "9"]
 
 
