@@ -174,3 +174,26 @@ def test_a_rare_setting_is_in_sight_once_the_session_has_changed_it(samples):
     place = f"//*[@data-key='{name}']/../@data-list"
     assert Viewer(samples.sql(JOINED)).page.xpath(place) == ["more"]
     assert Viewer(samples.sql(f"SET {name}=false; {JOINED}")).page.xpath(place) == ["main"]
+
+
+def test_an_interrupted_trial_is_answered_and_leaves_no_old_plan(session, monkeypatch):
+    def interrupted(*arguments):
+        raise KeyboardInterrupt
+
+    viewer = Viewer(session.sql("CREATE TABLE t (a INT); EXPLAIN SELECT a, count(*) FROM t GROUP BY a"))
+    monkeypatch.setattr("hive_kernel.display.plans.page.Trials.sides", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        viewer.ask({"hive.map.aggr": "false"})
+    assert viewer.texts("hq-failure") == ["This could not be drawn (it was interrupted)."]
+    assert not viewer.all("node")
+    assert list(viewer.widget.drawn_from.values()) == [["trial", viewer.widget.trial]]
+
+
+def test_the_totals_and_a_card_say_what_spilled(session, tune):
+    session.sql("CREATE TABLE t AS SELECT posexplode(split(space(19999), ' ')) AS (n, a)")
+    query = "EXPLAIN ANALYZE SELECT rank() OVER (PARTITION BY n % 7 ORDER BY n) FROM t"
+    assert "spilled" not in " ".join(Viewer(session.sql(query)).texts("hq-figure"))
+    tune(max_bytes_held=20_000, batch_rows=500)
+    viewer = Viewer(session.sql(query))
+    assert viewer.texts("hq-figure")[-1].endswith("B spilled to disk here")
+    assert "for lack of memory" in viewer.card("Window")

@@ -9,17 +9,23 @@ import pytest
 from IPython.core.completer import provisionalcompleter
 from IPython.core.error import UsageError
 from IPython.utils.capture import capture_output
+from markupsafe import Markup
 
 from hive_kernel import HiveError
+from hive_kernel.display.live import show_live
+from hive_kernel.display.outputs import Output
 from hive_magics.exploring import EXPLORERS, ExploreMagics, explorer_for
 
 DOCS = (Path(__file__).parents[2] / "docs/explorers.md").read_text(encoding="utf-8")
 
 
-def controls_of(bar):
+def widgets_of(bar):
     identity = bar["application/vnd.jupyter.widget-view+json"]["model_id"]
-    box = ipywidgets.widget_serialization["from_json"](f"IPY_MODEL_{identity}", None)
-    _, controls, *_ = box.children
+    return ipywidgets.widget_serialization["from_json"](f"IPY_MODEL_{identity}", None).children
+
+
+def controls_of(bar):
+    _, controls, *_ = widgets_of(bar)
     return {control.description: control for control in controls.children}
 
 
@@ -108,3 +114,21 @@ def test_tab_completes(shell, typed, wanted):
         offers = list(shell.Completer.completions(typed, len(typed)))
     stem = re.sub(r"[\w-]*$", "", typed)
     assert stem + wanted in [typed[: offer.start] + offer.text for offer in offers]
+
+
+@pytest.mark.parametrize(("error", "cause"), [(KeyboardInterrupt(), "interrupted"), (KeyError("<b>"), "&lt;b&gt;")])
+def test_a_redraw_that_fails_leaves_no_old_picture(cell, error, cause):
+    def draw(number):
+        if number == 2:
+            raise error
+        return Output(Markup(f"picture {number}"), "")
+
+    with capture_output() as shown:
+        show_live(draw, number=(control := ipywidgets.IntText(1)))
+        lifeline, *_, picture = widgets_of(shown.outputs[0].data)
+        with pytest.raises(type(error)):
+            control.value = 2
+        assert cause in picture.value and "picture 1" not in picture.value
+        assert lifeline.state.drawn_from == {control.model_id: ["value", 2]}
+        control.value = 3
+    assert picture.value == "picture 3"

@@ -31,7 +31,7 @@ class Total(Enum):
     PARTITIONS_READ = "partition read", "partitions read"
     ROWS_SHUFFLED = "row shuffled", "rows shuffled"
     BUSIEST_REDUCER = "on the busiest reducer", "on the busiest reducer"
-    BYTES_SPILLED = "spilled here", "spilled here"
+    BYTES_SPILLED = "spilled to disk here", "spilled to disk here"
 
 
 def totals(graph: Graph) -> dict[Total, int]:
