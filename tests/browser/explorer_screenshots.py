@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.plan_screenshots import IMAGES, keep
+from tests.browser.plan_screenshots import IMAGES, keep, lab_server  # noqa: F401
 
 # Each picture is of the example above it.
 EXAMPLE = re.compile(r"(%explore .*)\n```\n\n!\[.*\]\(images/(.*)\.png\)")

@@ -7,6 +7,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from tests.browser.test_extension import lab_server  # noqa: F401  # the wheel's, which highlights HiveQL
+
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
 SETUP = "USE samples; SET mapreduce.job.reduces=8; SET hive.map.aggr=false;"
 JOINED = """EXPLAIN ANALYZE

@@ -2,9 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.plan_screenshots import keep, sharp_pixels
-
-__all__ = ["sharp_pixels"]
+from tests.browser.plan_screenshots import keep, lab_server, sharp_pixels  # noqa: F401
 
 SETUP = "USE samples; SET mapreduce.job.reduces=2; SET mapreduce.input.fileinputformat.split.maxsize=42;"
 GROUPED = "EXPLAIN ANALYZE SELECT course_id, avg(score) FROM scores GROUP BY course_id;"

@@ -1,6 +1,6 @@
 """Takes the picture of docs/hive-3-and-4.md, when pytest is given this file. Needs the extra `screenshots`."""
 
-from tests.browser.plan_screenshots import keep, sharp_pixels  # noqa: F401
+from tests.browser.plan_screenshots import keep, lab_server, sharp_pixels  # noqa: F401
 
 SCRIPT = """%%hive --versions
 SELECT name, bonus FROM samples.staff ORDER BY bonus DESC, name LIMIT 3;

@@ -27,9 +27,9 @@ from hive_kernel.explore.views.shapes import (
 
 _EFFECTS = (
     "one order, one reducer",
-    "spread at random, each part sorted",
+    "at random, parts sorted",
     "keys together, in no order",
-    "keys together, each part sorted",
+    "keys together, parts sorted",
     "keys together, sorted by key",
 )
 _GAP, _TOP, _LINE, _CAPTION = 10, 80, 18, 22
