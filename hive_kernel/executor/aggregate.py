@@ -28,7 +28,7 @@ from hive_kernel.compute.replaced_text import note_use
 from hive_kernel.core.cancellation import check_cancelled
 from hive_kernel.core.context import Context
 from hive_kernel.core.memory import reserve
-from hive_kernel.core.threads import parallel_map
+from hive_kernel.core.threads import THREADS, parallel_map
 from hive_kernel.core.tuning import tuning
 from hive_kernel.core.versions import EMPTY_ROLLUP_HAS_A_TOTAL
 from hive_kernel.executor.execution import Batch, Computed, Execution, operator
@@ -244,11 +244,16 @@ def _input_of(node: HashAggregateExec, execution: Execution) -> tuple[Sequence[B
     if len(batches) == 1 or not has_partials:
         return batches, True
     if node.keys or _has_distinct(node):
-        first = batches[0]()
-        batches = [Computed(first), *batches[1:]]
+        first, batches = _first_of(batches, execution)
         if not _reduces_well(node, first):
             return batches, True
     return execution.map(lambda frame: _partial(node, frame, execution.context), batches), False
+
+
+def _first_of(batches: Sequence[Batch], execution: Execution) -> tuple[pd.DataFrame, Sequence[Batch]]:
+    """The first batch's rows, and all the batches again. The other threads compute the next ones meanwhile."""
+    frames = execution.run_all(batches[: THREADS if execution.is_parallel else 1])
+    return frames[0], [*map(Computed, frames), *batches[len(frames) :]]
 
 
 def _reduces_well(node: HashAggregateExec, frame: pd.DataFrame) -> bool:
@@ -300,8 +305,7 @@ def _repeat_often(keys: Sequence[str], frames: Sequence[pd.DataFrame]) -> bool:
 
 def _with_least_keys(batches: Sequence[Batch], key: Field, limit: int, execution: Execution) -> Sequence[Batch]:
     """Without the rows whose first key is greater than `limit` other keys among the first few rows."""
-    first = batches[0]()
-    batches = [Computed(first), *batches[1:]]
+    first, batches = _first_of(batches, execution)
     head = Columns(first)[key.label].slice(0, tuning.partial_aggregate_trial_rows)
     if not head.type.is_primitive or (groups := Groups.by([head], ordered=True)).count <= limit:
         return batches

@@ -136,13 +136,16 @@ class Column:
         if self.type.name == "boolean" and len(array):
             booleans = mask_of(array.buffers()[1], array)
             return booleans if (valid := self.valid()) is None else booleans & valid
+        if array.null_count and self.type.name in _DTYPES:
+            filled = _zero_filled(array, np.dtype(_DTYPES[self.type.name]), valid := known(self))
+            # The array moves onto the filled numbers, so that they are held only once.
+            self._array, self._filled = _array_of(self.type, filled, valid), filled
+            return filled
         if self.type.name == "date":
             array = array.view(pa.int32())
         numbers: Numbers = (array.fill_null(0) if array.null_count else array).to_numpy(zero_copy_only=False)
         if not array.null_count:
             self._values = numbers
-        elif self.type.name in _DTYPES:  # The array moves onto the filled numbers, so that they are held only once.
-            self._array, self._filled = _array_of(self.type, numbers, self.valid()), numbers
         return numbers
 
     def bounds(self) -> tuple[int, int]:
@@ -402,6 +405,14 @@ def valid_in_all(*columns: Column) -> Mask | None:
 def known(column: Column) -> Mask:
     """The rows that are not NULL, as a mask even where that is all of them."""
     return np.ones(len(column), np.bool_) if (valid := column.valid()) is None else valid
+
+
+def _zero_filled(array: pa.Array, dtype: np.dtype[Any], valid: Mask) -> Numbers:
+    """Multiplies the bits, which for integers of 32 takes a third of the time of Arrow's `fill_null`."""
+    bits = np.frombuffer(array.buffers()[1], f"u{dtype.itemsize}", len(array), array.offset * dtype.itemsize)
+    filled: Numbers = (bits * valid).view(dtype)
+    filled.flags.writeable = False
+    return filled
 
 
 def _with_days(type_: pa.DataType) -> pa.DataType:
