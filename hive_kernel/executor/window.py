@@ -37,10 +37,10 @@ _BYTES_TO_COMPUTE_A_ROW = 64
 
 @operator(WindowExec)
 def run_window(node: WindowExec, execution: Execution) -> Sequence[Batch]:
-    held = hold(execution.batches(node.input), execution)
-    if node.rank_limit and not held.fits:
-        held = hold(execution.map(partial(_possible_leaders, node, execution), held.batches()), execution)
-    if held.fits:
+    batches = execution.batches(node.input)
+    if node.rank_limit and len(batches) > 1:  # The leaders of all are among those of each batch.
+        batches = execution.map(partial(_possible_leaders, node, execution), batches)
+    if (held := hold(batches, execution)).fits:
         return [Computed(_with_calls(node, held.whole(execution), execution))]
     if not node.window.partition_by:
         with blaming_one_key("a window with no PARTITION BY", sum(map(len, held.frames)), execution):

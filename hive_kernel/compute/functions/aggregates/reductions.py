@@ -52,6 +52,8 @@ def totals(sets: RowSets, values: Numbers) -> Numbers:
     values = values.astype(wide, copy=False)
     if isinstance(sets, Frames):
         return _floating_frame_totals(sets, values) if floating else _integer_frame_totals(sets, values)
+    if floating:  # It holds Python's lock less than `add.at` does.
+        return np.bincount(sets.codes, values, sets.count).astype(wide, copy=False)
     sums = np.zeros(sets.count, values.dtype)
     np.add.at(sums, sets.codes, values)
     return sums
