@@ -2,14 +2,17 @@
 
 import os
 import random
+from decimal import Decimal
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from pyarrow import orc
 
 from hive_kernel import HiveError
 from hive_kernel.compute.casts.printing import printed
 from hive_kernel.storage.formats import format_of
+from hive_kernel.storage.formats.base import BLOCK_OFFSET
 from hive_kernel.storage.warehouse.readers import layout_of
 from tests.formats.exchange import CASES, FIXTURES
 
@@ -42,6 +45,27 @@ def test_mutations(session, context, tmp_path, name):
                 assert {len(printed(column)) for column in batch.columns.values()} == {batch.length}
         except HiveError as error:
             assert str(path) in str(error)
+
+
+def test_each_byte_of_a_parquet_footer(session, context, tmp_path):
+    """Asked about some of these, pyarrow would abort the process."""
+    session.sql("CREATE TABLE t (n BIGINT, s STRING, a ARRAY<BIGINT>, d DECIMAL(5, 1)) STORED AS PARQUET")
+    layout = layout_of(session.environment.warehouse.metastore.find_table("default", "t"))
+    rows = pa.table({"n": [1, None], "s": ["x", "y"], "a": [[1], None], "d": [Decimal("1.5")] * 2})
+    pq.write_table(rows, path := tmp_path / "rows", row_group_size=1, store_schema=False)
+    parquet, original, refused = format_of(layout.storage), path.read_bytes(), 0
+    for at in range(len(original) - 8 - int.from_bytes(original[-8:-4], "little"), len(original) - 8):
+        path.write_bytes(original[:at] + bytes([(original[at] + 2) % 256]) + original[at + 1 :])
+        try:
+            if (splits := parquet.splits(path, layout))[0].stripes:
+                parquet.statistics(splits, layout, layout.names, context)
+                parquet.column_sizes(splits, layout, context)
+            batch = parquet.read(splits[0], layout, [*layout.names, BLOCK_OFFSET], context)
+            assert set(map(len, batch.columns.values())) == {batch.length}
+        except HiveError as error:
+            assert str(path) in str(error)
+            refused += 1
+    assert refused > 100
 
 
 @pytest.mark.parametrize(

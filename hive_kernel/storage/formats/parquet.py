@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC
 from functools import partial
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -38,10 +38,11 @@ from hive_kernel.storage.formats.base import (
 )
 from hive_kernel.storage.formats.binary_numbers import timestamps_of
 from hive_kernel.storage.formats.compression import chosen_compression
-from hive_kernel.storage.formats.errors import reading, refused
+from hive_kernel.storage.formats.errors import DamageError, reading, refused
 from hive_kernel.storage.formats.from_arrow import ARROW_ERRORS, ArrowReader, whole
+from hive_kernel.storage.formats.parquet_chunks import Chunks
 from hive_kernel.storage.formats.parquet_footers import declare_int96, joined, read_footer
-from hive_kernel.storage.formats.parquet_statistics import row_group_statistics, stored_size
+from hive_kernel.storage.formats.parquet_statistics import chunk_statistics
 from hive_kernel.storage.formats.storage import is_true
 from hive_kernel.storage.formats.stored_times import (
     WRITER_PROLEPTIC,
@@ -51,7 +52,13 @@ from hive_kernel.storage.formats.stored_times import (
     has_skipped_day,
     times_in,
 )
-from hive_kernel.storage.formats.stripes import StripeLimits, StripeStatistics, asked_limit, keeps_values
+from hive_kernel.storage.formats.stripes import (
+    ColumnStatistics,
+    StripeLimits,
+    StripeStatistics,
+    asked_limit,
+    keeps_values,
+)
 from hive_kernel.storage.formats.to_arrow import fits_arrow, instants_in, table_of
 
 ROWS_PER_SPLIT = 2**19
@@ -73,7 +80,10 @@ class _RowGroups(Split):
 
     metadata: pq.FileMetaData = field(kw_only=True, compare=False)
     schema: pa.Schema = field(kw_only=True, compare=False)
-    leaves: Sequence[range] = field(kw_only=True, compare=False)
+    chunks: Chunks = field(kw_only=True, compare=False)
+
+    def lengths(self, groups: Sequence[int]) -> list[int]:
+        return [self.metadata.row_group(group).num_rows for group in groups]
 
 
 class ParquetSerDe(SerDe):
@@ -90,27 +100,27 @@ class ParquetFile(FileFormat):
         if not path.stat().st_size:
             return [Split(path)]
         with reading(path, "PARQUET", *ARROW_ERRORS), pa.OSFile(str(path)) as source:
-            metadata, schema = read_footer(source)
+            metadata, schema = footer = read_footer(source)
         sizes = [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
         if not (total := sum(sizes)):
             return [Split(path)]
         # A row group goes to the split that its middle falls in.
         places = (np.cumsum(sizes) - np.array(sizes) / 2) * split_count(total, ROWS_PER_SPLIT) // total
         cuts = [0, *(np.flatnonzero(np.diff(places)) + 1).tolist(), len(sizes)]
-        split = partial(_RowGroups, path, metadata=metadata, schema=schema, leaves=_leaves(schema))
+        split = partial(_RowGroups, path, metadata=metadata, schema=schema, chunks=Chunks(path, footer))
         return [split(stripes=tuple(range(*cut))) for cut in pairwise(cuts)]
 
     def read(self, split: Split, layout: Layout, names: Sequence[str], context: Context) -> Decoded:
         reader = _Reader(split.path, layout, context)
         if not isinstance(split, _RowGroups):
             return reader.batch(names, {}, 0, 0)
-        metadata, leaves = split.metadata, split.leaves
+        metadata, leaves = split.metadata, split.chunks.leaves
         places = reader.places_in(split, names)
         with reading(split.path, "PARQUET", *ARROW_ERRORS):
             reader.is_utc = _holds_utc(metadata, context)
             reader.zone, reader.calendar = _stored_times(metadata, context)
             # pyarrow keeps no dictionary once it is asked for large strings.
-            coded = [at for at in places.values() if _is_dictionary_encoded(split, at, leaves[at][0])]
+            coded = [at for at in places.values() if _is_dictionary_encoded(split, at)]
             arrays = _decode(split, coded, read_dictionary=[leaves[at][0] for at in coded])
             others = [at for at in places.values() if at not in arrays]
             arrays |= _decode(split, others, binary_type=pa.large_binary(), coerce_int96_timestamp_unit="us")
@@ -118,13 +128,13 @@ class ParquetFile(FileFormat):
                 at for at in arrays if any(metadata.schema.column(leaf).physical_type == "INT96" for leaf in leaves[at])
             ]
             nano_arrays = _decode(split, timed, coerce_int96_timestamp_unit="ns")
-            groups = list(map(metadata.row_group, split.stripes))
-            lengths = [group.num_rows for group in groups]
+            lengths = split.lengths(split.stripes)
             stored = {name: (arrays[at], nano_arrays.get(at)) for name, at in places.items()}
             batch = reader.batch(names, stored, sum(lengths), 0)
             if BLOCK_OFFSET not in names:
                 return batch
-            return batch.with_offsets(np.repeat([group.column(0).data_page_offset for group in groups], lengths))
+            offsets = [chunks[0].data_page_offset for chunks in split.chunks.of(0, split.stripes)]
+            return batch.with_offsets(np.repeat(offsets, lengths))
 
     def statistics(
         self, splits: Sequence[Split], layout: Layout, names: Sequence[str], context: Context
@@ -132,20 +142,29 @@ class ParquetFile(FileFormat):
         split = splits[0]
         assert isinstance(split, _RowGroups)
         types = dict(zip(layout.names, layout.types, strict=True))
-        columns = {
-            name: (split.leaves[at][0], split.schema[at].type, types[name])
-            for name, at in _Reader(split.path, layout, context).places_in(split, names).items()
-            if keeps_values(split.schema[at].type, types[name])
-        }
+        groups, writer = range(split.metadata.num_row_groups), split.metadata.created_by or ""
+        columns: dict[str, list[ColumnStatistics]] = {}
         with reading(split.path, "PARQUET", *ARROW_ERRORS):
-            return row_group_statistics(split.metadata, columns)
+            for name, at in _Reader(split.path, layout, context).places_in(split, names).items():
+                if keeps_values(stored := split.schema[at].type, types[name]):
+                    chunks = split.chunks.of(at, groups)
+                    columns[name] = [chunk_statistics(chunk, stored, types[name], writer) for (chunk,) in chunks]
+        return [
+            StripeStatistics(length, {name: each[group] for name, each in columns.items()})
+            for group, length in enumerate(split.lengths(groups))
+        ]
 
     def column_sizes(self, splits: Sequence[Split], layout: Layout, context: Context) -> list[dict[str, int]]:
         split = splits[0]
         assert isinstance(split, _RowGroups)
-        places, leaves = _Reader(split.path, layout, context).places_in(split, layout.names), split.leaves
-        groups = map(split.metadata.row_group, range(split.metadata.num_row_groups))
-        return [{name: stored_size(group, leaves[at]) for name, at in places.items()} for group in groups]
+        places = _Reader(split.path, layout, context).places_in(split, layout.names)
+        groups = range(split.metadata.num_row_groups)
+        with reading(split.path, "PARQUET", *ARROW_ERRORS):
+            columns = {name: split.chunks.of(at, groups) for name, at in places.items()}
+        return [
+            {name: sum(chunk.total_compressed_size for chunk in chunks[group]) for name, chunks in columns.items()}
+            for group in groups
+        ]
 
     def write(self, stream: BinaryIO, layout: Layout, columns: Sequence[Column], context: Context) -> None:
         # Hive 4 takes timestamps for hybrid whatever the file says, so it gets those unless a day would be lost.
@@ -237,27 +256,18 @@ def _int96(instants: Column) -> pa.Array:
     return pa.array(values.view(f"V{_INT96.itemsize}").tolist(), pa.binary(_INT96.itemsize), mask=~known(instants))
 
 
-def _leaves(schema: pa.Schema) -> list[range]:
-    """For each column, the numbers of the primitive columns that Parquet stores it as."""
-    return [range(*ends) for ends in pairwise(accumulate(map(_leaf_count, schema.types), initial=0))]
-
-
-def _leaf_count(arrow: pa.DataType) -> int:
-    if isinstance(arrow, pa.BaseExtensionType):
-        return _leaf_count(arrow.storage_type)
-    return sum(_leaf_count(arrow.field(at).type) for at in range(arrow.num_fields)) or 1
-
-
 def _decode(split: _RowGroups, places: Sequence[int], **options: Any) -> dict[int, pa.Array]:
     """The file's columns at these places."""
     if not places:
         return {}
-    names, rows = split.schema.names, sum(split.metadata.row_group(group).num_rows for group in split.stripes)
+    names, rows = split.schema.names, sum(split.lengths(split.stripes))
     with pa.OSFile(str(split.path)) as source:
         file = pq.ParquetFile(source, metadata=split.metadata, pre_buffer=False, **options)
         # A table may have fewer splits than there are threads, but its columns can still be decoded side by side.
         in_threads = len(places) > 1 and rows >= tuning.thread_block_rows
         table = file.read_row_groups(split.stripes, list({names[at] for at in places}), use_threads=in_threads)
+    if len(table) != rows:
+        raise DamageError("a row group has another number of rows than the footer says")
     # A name that the file repeats brings all of its columns.
     found = {at: table.schema.get_all_field_indices(names[at])[names[:at].count(names[at])] for at in places}
     return {at: _as_declared(whole(table.column(index)), split.schema[at].type) for at, index in found.items()}
@@ -267,14 +277,12 @@ def _as_declared(array: pa.Array, declared: pa.DataType) -> pa.Array:
     return array.view(declared) if pa.types.is_decimal(declared) else array
 
 
-def _is_dictionary_encoded(split: _RowGroups, place: int, leaf: int) -> bool:
+def _is_dictionary_encoded(split: _RowGroups, place: int) -> bool:
     """Whether a column is text that is stored as little more than codes into a dictionary."""
-    chunks = (split.metadata.row_group(group).column(leaf) for group in split.stripes)
-    return not split.schema.types[place].num_fields and all(
-        chunk.physical_type == "BYTE_ARRAY"
-        and _DICTIONARY_ENCODINGS.issuperset(chunk.encodings)
+    return split.schema[place].type in (pa.string(), pa.binary()) and all(
+        _DICTIONARY_ENCODINGS.issuperset(chunk.encodings)
         and chunk.total_uncompressed_size < _MAX_BYTES_PER_CODE * chunk.num_values
-        for chunk in chunks
+        for (chunk,) in split.chunks.of(place, split.stripes)
     )
 
 

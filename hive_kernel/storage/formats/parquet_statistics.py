@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
@@ -11,34 +10,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from hive_kernel.core.datatypes import DataType, DecimalType
-from hive_kernel.storage.formats.errors import DamageError
-from hive_kernel.storage.formats.stripes import UNKNOWN, Bound, ColumnStatistics, StripeStatistics, as_read
+from hive_kernel.storage.formats.stripes import UNKNOWN, Bound, ColumnStatistics, as_read
 
 # Earlier writers, such as Hive 2.3's, compared the bytes of decimals one by one, each with a sign.
 _ORDERS_DECIMALS = re.compile(r"parquet-cpp-arrow |parquet-mr version 1\.[1-9]\d")
 
 
-def row_group_statistics(
-    metadata: pq.FileMetaData, columns: Mapping[str, tuple[int, pa.DataType, DataType]]
-) -> list[StripeStatistics]:
-    """`columns` has each one's number among the file's primitive columns, its type in the file and in the table."""
-    return [
-        StripeStatistics(group.num_rows, {name: _column(metadata, group, *each) for name, each in columns.items()})
-        for group in map(metadata.row_group, range(metadata.num_row_groups))
-    ]
-
-
-def stored_size(group: pq.RowGroupMetaData, leaves: Iterable[int]) -> int:
-    return sum(group.column(leaf).total_compressed_size for leaf in leaves)
-
-
-def _column(
-    metadata: pq.FileMetaData, group: pq.RowGroupMetaData, leaf: int, stored: pa.DataType, type_: DataType
+def chunk_statistics(
+    chunk: pq.ColumnChunkMetaData, stored: pa.DataType, type_: DataType, writer: str
 ) -> ColumnStatistics:
     """pyarrow itself withholds the ranges of strings that an old writer put in the wrong order."""
-    chunk, declared = group.column(leaf), metadata.schema.column(leaf)
-    if chunk.physical_type != declared.physical_type:  # Asked for its statistics, pyarrow would abort the process.
-        raise DamageError("a row group gives a column another type than the schema does")
     if (recorded := chunk.statistics) is None:
         return UNKNOWN
     nulls = recorded.null_count if recorded.has_null_count else None
@@ -46,7 +27,7 @@ def _column(
         return ColumnStatistics(nulls)
     ends = [recorded.min_raw, recorded.max_raw]
     if isinstance(type_, DecimalType):
-        if isinstance(ends[0], bytes) and not _ORDERS_DECIMALS.match(metadata.created_by or ""):
+        if isinstance(ends[0], bytes) and not _ORDERS_DECIMALS.match(writer):
             return ColumnStatistics(nulls)
         ends = [_decimal(end, stored.scale) for end in ends]
     return as_read(ColumnStatistics(nulls, ends[0], ends[1], may_have_nan=type_.is_floating), type_)
