@@ -4,7 +4,7 @@ import zipfile
 import pytest
 
 from hive_kernel import HiveError
-from hive_kernel.executor.transform import Script
+from hive_kernel.executor.script import Script
 
 NUMBERS = "(SELECT explode(array(1, 2, 3, 4)) AS x) t"
 
@@ -46,7 +46,7 @@ def test_a_script_that_was_not_added_is_named(session):
 
 
 def test_endless_output_is_cut_off(transform, monkeypatch):
-    monkeypatch.setattr("hive_kernel.executor.transform.memory_limit", lambda: 1 << 20)
+    monkeypatch.setattr("hive_kernel.executor.script.memory_limit", lambda: 1 << 20)
     with pytest.raises(HiveError, match="wrote more than"):
         transform("while True: print('y')")
 
