@@ -76,8 +76,7 @@ def hive_types(query: str, ask: Ask) -> dict[int, DataType]:
     except (ServerError, ValueError, KeyError):
         return {}
     works = (work for stage in stages for work in [stage, *stage.values()] if "Create Table" in work)
-    listed: list[str] | str = next((work["Create Table"].get("columns:", []) for work in works), [])
-    columns = listed.split(", ") if isinstance(listed, str) else listed  # `hiveql serve` gives one string.
+    columns: list[str] = next((work["Create Table"].get("columns:", []) for work in works), [])
     types = {at: parse_server_type(column.partition(" ")[2]) for at, column in enumerate(columns)}
     return {at: type_ for at, type_ in types.items() if type_ and not type_.is_primitive}
 

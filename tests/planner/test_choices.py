@@ -92,6 +92,15 @@ def test_formatted_is_the_same_plan_as_json(samples):
     assert job["Reduce Operator Tree:"]["Group By Operator"]["mode:"] == "mergepartial"
 
 
+def test_declared_columns_are_a_list_in_json_and_one_line_in_text(session):
+    create = "CREATE TABLE t (a INT COMMENT 'x, y', s STRING) PARTITIONED BY (p INT) CLUSTERED BY (a, s) INTO 2 BUCKETS"
+    plan = json.loads(session.sql(f"EXPLAIN FORMATTED {create}").to_text())
+    table = plan["STAGE PLANS"]["Stage-0"]["Create Table Operator:"]["Create Table"]
+    assert table["columns:"] == ["a int x, y", "s string"]
+    assert (table["partition columns:"], table["bucket columns:"]) == (["p int"], ["a", "s"])
+    assert " columns: a int x, y, s string\n" in session.sql(f"EXPLAIN {create}").to_text()
+
+
 @pytest.mark.parametrize(
     "statement", ["EXPLAIN LOGICAL SELECT 1", "EXPLAIN ANALYZE DROP TABLE users", "EXPLAIN EXPORT TABLE users TO '/u'"]
 )

@@ -184,15 +184,15 @@ def loaded(target: Table, partition: Mapping[str, str | None], overwrite: bool) 
     return {"tables:": present({"partition:": partition, "replace:": str(overwrite).lower(), **output})}
 
 
-def declared(columns: Iterable[ColumnDefinition]) -> str:
-    return ", ".join(f"{column.name} {column.type} {column.comment or ''}".rstrip() for column in columns)
+def declared(columns: Iterable[ColumnDefinition]) -> list[str]:
+    return [f"{column.name} {column.type} {column.comment or ''}".rstrip() for column in columns]
 
 
 def created(new: Table, clauses: TableClauses | None = None) -> Attributes:
     """`clauses` add what the statement says and the table's record cannot distinguish from a default."""
     storage, buckets = new.storage, new.bucketing
     facts = {
-        "bucket columns:": buckets and ", ".join(buckets.columns),
+        "bucket columns:": buckets and list(buckets.columns),
         "collection delimiter:": storage.serde_properties.get(COLLECTION_DELIMITER),
         "columns:": declared(new.columns),
         "comment:": new.properties.get("comment"),
@@ -205,7 +205,7 @@ def created(new: Table, clauses: TableClauses | None = None) -> Attributes:
         "output format:": _as_defined(storage),
         "partition columns:": declared(new.partition_columns),
         "serde name:": storage.serde,
-        "sort columns:": buckets and ", ".join(column.name for column in buckets.sorted_by),
+        "sort columns:": buckets and [column.name for column in buckets.sorted_by],
         "name:": new.qualified_name,
         "table properties:": clauses and clauses.properties,
         "isExternal:": clauses and clauses.external and "true",

@@ -73,7 +73,9 @@ def _lines(value: Any, indent: int) -> Iterator[str]:
             yield from _lines(item, indent)
         return
     for label, inner in value.items():
-        if not isinstance(inner, Mapping | list):
+        if isinstance(inner, list) and inner and isinstance(inner[0], str):
+            yield f"{' ' * indent}{label} {', '.join(inner)}"
+        elif not isinstance(inner, Mapping | list):
             yield f"{' ' * indent}{label} {'' if inner is None else inner}"
         elif label == _EDGES and isinstance(inner, Mapping):
             yield " " * indent + label
