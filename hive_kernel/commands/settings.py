@@ -107,7 +107,7 @@ def list_settings(statement: ListSettings, environment: Environment, context: Co
     known = environment.settings.catalog
     values = {
         name: value
-        for name, value in known.defaults.items()
+        for name, value in environment.settings.defaults.items()
         if statement.verbose or name.startswith(("hive.", "hive_kernel."))
     }
     values |= {**environment.settings.changed, **environment.variables}
@@ -137,7 +137,7 @@ def show_conf(statement: ShowConf, environment: Environment, context: Context) -
         choices = known.choices.get(name)
         description = f"Expects one of [{', '.join(choices)}]. " if choices else ""
         description += "Honoured here." if name in HONOURED else "Accepted, with no effect here."
-    row = (known.defaults.get(name, ""), known.types[name], description)
+    row = (environment.settings.defaults.get(name, ""), known.types[name], description)
     return Result.listing(("default", "type", "desc"), [row])
 
 

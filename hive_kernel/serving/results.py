@@ -7,13 +7,17 @@ from dataclasses import replace
 from hive_kernel.commands.result import Result
 from hive_kernel.core.settings import Settings
 
-# It is off in our defaults, which are those of a notebook, and on in HiveServer2's.
 _QUALIFYING = "hive.resultset.use.unique.column.names"
+
+
+def use_server_defaults(settings: Settings) -> None:
+    """Our defaults are a notebook's, whose columns are not named with their tables."""
+    settings.set_default(_QUALIFYING, "true")
 
 
 def as_served(result: Result, settings: Settings) -> Result:
     """A query's columns are named with their tables, and a listing's missing cells are NULL."""
-    if result.qualified_names and (settings.flag(_QUALIFYING) or _QUALIFYING not in settings.changed):
+    if result.qualified_names and settings.flag(_QUALIFYING):
         names: list[str] = []
         for qualified, numbered in zip(result.qualified_names, result.names, strict=True):
             names.append(numbered if qualified in names and "." not in qualified else qualified)

@@ -32,7 +32,7 @@ from hive_kernel.remote.protocol import State
 from hive_kernel.remote.values import carried_values
 from hive_kernel.serving.catalog import CALLS
 from hive_kernel.serving.options import Options
-from hive_kernel.serving.results import as_served
+from hive_kernel.serving.results import as_served, use_server_defaults
 from hive_kernel.session import Session
 from hive_kernel.sql.commands.session import SetValue
 from hive_kernel.sql.quoting import backticked
@@ -85,6 +85,7 @@ def run(options: Options, requests: Connection, cancellations: Connection) -> No
     """Answer each request, until the server closes the pipe."""
     worker = _Worker(cancellations)
     with Session(options.warehouse, hive=options.hive) as session, suppress(EOFError, ConnectionError):
+        use_server_defaults(session.environment.settings)
         if options.is_sandboxed:
             sandbox.enter([session.environment.warehouse.dfs, *options.allowed_folders], _SANDBOX_HINT)
         while True:

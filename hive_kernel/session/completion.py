@@ -258,7 +258,7 @@ def _table(table: Table) -> str:
 def _setting(name: str, environment: Environment) -> str | None:
     if not is_known(name := environment.settings.current_name(name), environment.settings.catalog):
         return None
-    now, default = environment.settings.get(name) or "", environment.settings.catalog.defaults.get(name, "")
+    now, default = environment.settings.get(name) or "", environment.settings.defaults.get(name, "")
     remark = OWN_SETTINGS[name].description if name in OWN_SETTINGS else lack_of_effect(name, environment.settings)
     return f"{name}={now}\nDefault: {default or 'none'}\n{remark or ''}".rstrip()
 

@@ -85,3 +85,10 @@ def test_an_overlay_lasts_for_one_statement(client):
     name, query = "hive.resultset.use.unique.column.names", "SELECT * FROM (SELECT 1 AS a) t"
     assert client.sql(query, confOverlay={name: "false"})["columns"] == ["1 a 3"]
     assert client.sql(query)["columns"] == ["1 t.a 3"]
+
+
+def test_set_shows_that_columns_are_named_with_their_tables(client):
+    name = "hive.resultset.use.unique.column.names"
+    client.sql(f"SET {name}=false")
+    client.sql("RESET")
+    assert client.sql(f"SET {name}")["rows"] == [[f"{name}=true"]]

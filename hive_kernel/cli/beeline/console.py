@@ -15,7 +15,7 @@ from hive_kernel.core.context import Context
 from hive_kernel.core.errors import HiveError, ParseError, UnsupportedError
 from hive_kernel.core.host import guarded
 from hive_kernel.core.settings import Settings
-from hive_kernel.serving.results import as_served
+from hive_kernel.serving.results import as_served, use_server_defaults
 from hive_kernel.session import Session
 from hive_kernel.sql.quoting import backticked
 from hive_kernel.sql.script import split_script
@@ -29,6 +29,7 @@ class BeelineConsole(Console):
     def __init__(self, session: Session, preferences: Preferences) -> None:
         super().__init__(session, BeelinePrinter(session.environment.settings, preferences))
         self.preferences = preferences
+        use_server_defaults(session.environment.settings)
         session.router.as_sent = True
         self._ask_password, session.router.ask_password = session.router.ask_password, lambda _: None
         self.environment.route = self._route

@@ -41,6 +41,7 @@ class Settings:
 
     def __init__(self, version: Version = Version.V2) -> None:
         self._default_version = version
+        self._own_defaults: Mapping[str, str] = {}
         self._changed: dict[str, str] = {}
         self._granted: tuple[Difference, ...] = ()
         self._system_zone = _system_zone()
@@ -63,22 +64,27 @@ class Settings:
         self._default_version = version
         self.reset(VERSION)
 
+    def set_default(self, name: str, value: str) -> None:
+        """Make this the value that RESET goes back to, in every Hive."""
+        self._own_defaults = {**self._own_defaults, name: value}
+        self._select(self.version)
+
     def _select(self, version: Version) -> None:
         self.version, self.catalog = version, catalog(version)
-        self._defaults, self._renamed = self.catalog.defaults, self.catalog.renamed
+        self.defaults, self._renamed = {**self.catalog.defaults, **self._own_defaults}, self.catalog.renamed
 
     def current_name(self, name: str) -> str:
         return self._renamed.get(name, name)
 
     def get(self, name: str) -> str | None:
         name = self._renamed.get(name, name)
-        return self._changed[name] if name in self._changed else self._defaults.get(name)
+        return self._changed[name] if name in self._changed else self.defaults.get(name)
 
     def flag(self, name: str) -> bool:
         """As in Hadoop, a value that is neither true nor false leaves the default in force."""
         value = (self.get(name) or "").lower()
         if value not in ("true", "false"):
-            value = self._defaults.get(self.current_name(name), "")
+            value = self.defaults.get(self.current_name(name), "")
         return value == "true"
 
     def number(self, name: str) -> int:
