@@ -191,12 +191,16 @@ def test_values_outside_another_writers_range_are_found(session, rows, stored_as
     assert rows(f"SELECT count(*) FROM t WHERE {condition}") != ["0"]
 
 
-def test_a_row_group_of_the_wrong_type_is_an_error(session, tmp_path):
-    pq.write_table(pa.table({"c": pa.array([1], pa.int32())}), "file", store_schema=False)
+@pytest.mark.parametrize("damaged", [0, 1])
+def test_a_row_group_of_the_wrong_type_is_an_error(session, tmp_path, damaged):
+    pq.write_table(pa.table({"c": pa.array([1, 2], pa.int32())}), "file", row_group_size=1, store_schema=False)
     int32_chunk, int64_chunk = b"\x1c\x15\x02\x19", b"\x1c\x15\x04\x19"
-    (tmp_path / "file").write_bytes((tmp_path / "file").read_bytes().replace(int32_chunk, int64_chunk))
+    data = (tmp_path / "file").read_bytes()
+    chunk = list(re.finditer(int32_chunk, data))[damaged]
+    (tmp_path / "file").write_bytes(data[: chunk.start()] + int64_chunk + data[chunk.end() :])
     session.sql("CREATE TABLE t (c INT) STORED AS PARQUET; LOAD DATA LOCAL INPATH 'file' INTO TABLE t")
-    with pytest.raises(HiveError, match="another type than the schema"):
+    # Newer releases of pyarrow find it first.
+    with pytest.raises(HiveError, match=r"another type than the schema|INT64 vs\. INT32"):
         session.sql("SELECT c FROM t WHERE c = 1")
 
 
