@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from matplotlib.figure import Figure
 
 from hive_kernel import HiveError
 from hive_kernel.compute.casts.pandas_bridge import from_pandas, to_pandas
@@ -132,7 +133,7 @@ def test_a_remainder_is_exact_and_keeps_nulls(session):
 
 
 def test_sums_of_decimals_are_plotted_as_bars(totals):
-    axes = pytest.importorskip("matplotlib.figure").Figure().subplots()
+    axes = Figure().subplots()
     totals.plot.bar(x="k", ax=axes)
     assert [bar.get_height() for bar in axes.patches] == [10.5, 3.25, 2, 1]
 
